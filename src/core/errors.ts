@@ -1,0 +1,38 @@
+/** `refused` exits with 1, `input` with 2 and `incomplete` with 3. */
+export type ErrorKind = "refused" | "input" | "incomplete";
+
+export interface ErrorDetails {
+  /** Relative to the repository. */
+  file?: string;
+  line?: number;
+  /** What to do about it, as a sentence. */
+  fix?: string;
+  cause?: unknown;
+}
+
+/** A problem that the user can act on. Anything else that is thrown is a fault of ours or of the machine. */
+export class RatchetError extends Error {
+  override readonly name = "RatchetError";
+  readonly kind: ErrorKind;
+  readonly file: string | undefined;
+  readonly line: number | undefined;
+  readonly fix: string | undefined;
+
+  constructor(kind: ErrorKind, problem: string, { file, line, fix, cause }: ErrorDetails = {}) {
+    const place = file ? `${file}${line ? `:${line}` : ""}: ` : "";
+    super(`${place}${problem}${fix ? ` ${fix}` : ""}`, { cause });
+    this.kind = kind;
+    this.file = file;
+    this.line = line;
+    this.fix = fix;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system's code for an error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | null)?.code;
+}

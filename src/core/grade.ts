@@ -1,0 +1,21 @@
+import { z } from "zod";
+
+export const Outcome = z.enum(["pass", "fail", "error", "ungraded"]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const CheckResult = z.object({
+  /** The check in a few words, such as `contains "total"`. */
+  check: z.string(),
+  outcome: Outcome,
+  /** A sentence; empty for a scripted pass. For a judgment, the judge's evidence. */
+  why: z.string(),
+});
+export type CheckResult = z.infer<typeof CheckResult>;
+
+export const Grade = z.object({
+  outcome: Outcome,
+  checks: z.array(CheckResult),
+  /** One for each prose criterion. They move the outcome only where the suite lets the judge gate. */
+  judgments: z.array(CheckResult),
+});
+export type Grade = z.infer<typeof Grade>;

@@ -1,0 +1,97 @@
+import type { Files } from "./files.js";
+import type { Finding } from "./finding.js";
+
+export interface ExpectedCall {
+  name: string;
+  /** A subset of the call's arguments, compared deeply. */
+  args?: Record<string, unknown>;
+  /** Whether the tool must have refused the call, or must have served it. Absent: either. */
+  refused?: boolean;
+}
+
+export type CheckBody =
+  | { kind: "contains" | "equals"; text: string; ignoreCase?: boolean }
+  | { kind: "regex"; source: string; flags: string }
+  | { kind: "json-schema"; schema: Record<string, unknown> | boolean }
+  /** With neither `equals` nor `set`, the path only has to exist. */
+  | { kind: "json"; path: string; equals?: unknown; set?: unknown[] }
+  | { kind: "run"; command: string }
+  | { kind: "file-exists"; path: string }
+  | { kind: "file-contains"; path: string; text?: string; regex?: { source: string; flags: string } }
+  | { kind: "max-words" | "max-tool-calls"; limit: number }
+  /** The calls must occur in this order; others may come between. */
+  | { kind: "tool-called"; calls: ExpectedCall[] }
+  /** A null name means the suite's own skill. */
+  | { kind: "skill-used"; name: string | null }
+  /** `path` is relative to the repository, and `hash` covers the module's bytes. */
+  | { kind: "module"; path: string; hash: string; options?: unknown }
+  | { kind: "judge"; criterion: string }
+  /** `cites-version`: the answer names the bound product's version. `finished`: the run reached an end by itself. */
+  | { kind: "read-only" | "cites-version" | "finished" };
+
+export type Check = CheckBody & { negated: boolean };
+
+export type CaseSet = "regression" | "heldout";
+
+export interface Case {
+  /** Unique among both sets of one suite. */
+  id: string;
+  set: CaseSet;
+  input: string;
+  /** In the workspace from the start, the same in every arm. */
+  files: Files;
+  /** Put in the workspace only after the agent has finished, for `run` checks. */
+  checkFiles: Files;
+  tags: string[];
+  /** False when the skill should stay out of this case. */
+  applies: boolean;
+  checks: Check[];
+  /** Prose about the right answer, for people, the judge and the improver. It is never matched. */
+  note?: string;
+  /** Covers the input, files, `applies` and checks; not the id, set, tags or place. */
+  hash: string;
+  /** Where the case is written, relative to the repository. */
+  file: string;
+  line: number;
+}
+
+/** A suite's own tool. It runs from the repository root, reads its arguments as JSON, and refuses by exiting non-zero. */
+export interface CommandTool {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: Record<string, unknown>;
+  command: string[];
+  readOnly: boolean;
+}
+
+export interface SuiteSettings {
+  /** `contract` is relative to the repository, and `hash` covers its bytes. */
+  product?: { name: string; version: string; contract: string; hash: string };
+  tools: CommandTool[];
+  /** MCP servers over standard input and output, started from the repository root. */
+  mcp: { name: string; command: string[] }[];
+  /** Which of the agent's own tools are offered. */
+  builtinTools: ("files" | "shell")[];
+  network: boolean;
+  /** Whether judgments decide a trial's outcome. */
+  judgeGates: boolean;
+}
+
+export interface Suite {
+  skill: string;
+  settings: SuiteSettings;
+  /** Both sets, in a fixed order: regression first, then by file and line. */
+  cases: Case[];
+  /** Covers both sets, the settings, fixtures, graders and tools. The product's contract is bound apart. */
+  hash: string;
+  findings: Finding[];
+}
+
+export const DEFAULT_SETTINGS: SuiteSettings = {
+  tools: [],
+  mcp: [],
+  builtinTools: ["files", "shell"],
+  network: false,
+  judgeGates: false,
+};
