@@ -1,0 +1,88 @@
+import { isRecord } from "../core/document.js";
+import { RatchetError } from "../core/errors.js";
+import type { Finding } from "../core/finding.js";
+import { parseYaml } from "../core/parse.js";
+import { oneLine } from "../core/text.js";
+
+export interface FrontMatter {
+  present: boolean;
+  fields: Record<string, unknown>;
+  body: string;
+  findings: Finding[];
+  lineOf(key: string): number;
+}
+
+const KEY = /^([\w-]+)[ \t]*:(?:[ \t]+|$)/;
+
+/** Splits a decoded SKILL.md. It never throws: agents load such files whatever YAML thinks of them. */
+export function readFrontMatter(text: string, file: string): FrontMatter {
+  const opening = /^\s*---[ \t]*\n/.exec(text)?.[0];
+  const closing = opening ? /^(?:---|\.\.\.)[ \t]*$\n?/m.exec(text.slice(opening.length)) : null;
+  if (!opening || !closing) {
+    const message = opening ? "The front matter has no closing `---` line." : "The file has no front matter.";
+    const fix = "Start the file with `name` and `description` between two `---` lines.";
+    const finding: Finding = { level: "warning", code: "no-front-matter", message, file, line: 1, fix };
+    return { present: false, fields: {}, body: text, findings: [finding], lineOf: () => 1 };
+  }
+  const source = text.slice(opening.length, opening.length + closing.index);
+  const firstLine = opening.split("\n").length;
+  const lines = source.split("\n");
+  return {
+    present: true,
+    ...readFields(source, file, firstLine),
+    body: text.slice(opening.length + closing.index + closing[0].length),
+    lineOf: (key) => firstLine + lines.findIndex((line) => KEY.exec(line)?.[1] === key),
+  };
+}
+
+function readFields(source: string, file: string, firstLine: number): Pick<FrontMatter, "fields" | "findings"> {
+  let line: number | undefined = firstLine;
+  try {
+    const { value, cuts } = parseYaml(source, file, { firstLine, asWrittenExcept: /^(?!(name|description)$)/ });
+    if (value === null || isRecord(value)) {
+      const findings = cuts
+        .filter(({ key }) => key === "description")
+        .map(
+          (cut): Finding => ({
+            level: "warning",
+            code: "description-cut",
+            message: `YAML ends the description after "${cut.kept.slice(-40)}" and drops "${oneLine(cut.lost, 80)}".`,
+            file,
+            line: cut.line,
+            fix: "Put the description in quotes.",
+          }),
+        );
+      return { fields: value ?? {}, findings };
+    }
+  } catch (error) {
+    if (!(error instanceof RatchetError)) throw error;
+    line = error.line;
+  }
+  const message =
+    "The front matter is not valid YAML, so it was read line by line. A stricter agent may skip the skill.";
+  const fix = "Give each key once, and quote values that hold `: ` or start with a symbol.";
+  return { fields: recover(source), findings: [{ level: "warning", code: "invalid-yaml", message, file, line, fix }] };
+}
+
+/** Reads each top-level key apart, and takes as plain text the ones that YAML refuses. */
+function recover(source: string): Record<string, unknown> {
+  const fields = new Map<string, unknown>();
+  for (const block of source.split(/^(?=[\w-]+[ \t]*:(?:\s|$))/m)) {
+    const [head, key] = KEY.exec(block.split("\n", 1)[0] as string) ?? [];
+    if (!head || !key) continue;
+    const plain = block
+      .slice(head.length)
+      .replace(/^[>|][+-]?\n/, "")
+      .trim()
+      .split(/\s+/)
+      .join(" ");
+    let value: unknown;
+    try {
+      value = (parseYaml(block, "").value as Record<string, unknown>)[key];
+    } catch {
+      value = plain.replace(/^(["'])(.*)\1$/, "$2");
+    }
+    fields.set(key, key === "description" && typeof value !== "string" ? plain : value);
+  }
+  return Object.fromEntries(fields);
+}
