@@ -1,0 +1,62 @@
+import { z } from "zod";
+import type { Usage } from "../core/call.js";
+import type { Role } from "../core/config.js";
+import type { AssistantMessage, ModelReply, ModelRequest } from "../core/model.js";
+import type { Key } from "./key.js";
+import type { Transport } from "./transport.js";
+
+/** Ways in which a server has been found to differ from the vendor's. */
+export type Quirk = "no-schema" | "no-encrypted-reasoning" | "max-completion-tokens";
+
+export interface Answer {
+  message: AssistantMessage;
+  /** `paused`: send the message back for the model to go on. `discard`: paid for, but of no use. */
+  stop: ModelReply["stop"] | "paused" | "discard";
+  usage: Usage | null;
+  model: string | undefined;
+}
+
+/** Sends one request, with no retry. It throws the SDK's error, or zod's for a reply that cannot be read. */
+export type Api = (request: ModelRequest, quirks: readonly Quirk[], signal: AbortSignal) => Promise<Answer>;
+
+export interface Endpoint {
+  role: Role;
+  model: string;
+  url: string;
+  key: Key | null;
+  transport: Transport;
+}
+
+/** A count that a compatible server may leave out. */
+export const Tokens = z
+  .number()
+  .nonnegative()
+  .nullish()
+  .transform((count) => count ?? 0);
+
+export const ModelName = z.string().min(1).optional().catch(undefined);
+
+/** Builds an SDK's client, which would otherwise take headers, logging and accounts from its vendor's variables. */
+export function withoutVariables<T>(prefix: string, build: () => T): T {
+  const hidden = Object.entries(process.env).filter(([name]) => name.toUpperCase().startsWith(prefix));
+  for (const [name] of hidden) delete process.env[name];
+  try {
+    return build();
+  } finally {
+    Object.assign(process.env, Object.fromEntries(hidden));
+  }
+}
+
+export function clientOptions({ url, key, transport }: Endpoint) {
+  return {
+    baseURL: url,
+    // Without a key an SDK looks for one of its own, so it gets a placeholder that is never sent.
+    apiKey: key?.value ?? "none",
+    defaultHeaders: key ? {} : { authorization: null },
+    fetch: transport.fetch,
+    maxRetries: 0,
+    // The call's signal is the deadline. This is the longest that a config can ask for.
+    timeout: 86_400_000,
+    logLevel: "off" as const,
+  };
+}

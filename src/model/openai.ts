@@ -1,0 +1,50 @@
+// What OpenAI's two APIs share.
+import OpenAI from "openai";
+import { z } from "zod";
+import type { Usage } from "../core/call.js";
+import { sha256 } from "../core/hash.js";
+import { clientOptions, type Endpoint, Tokens, withoutVariables } from "./api.js";
+
+export function openaiClient(endpoint: Endpoint): OpenAI {
+  return withoutVariables("OPENAI_", () => new OpenAI(clientOptions(endpoint)));
+}
+
+export const CacheDetails = z.object({ cached_tokens: Tokens, cache_write_tokens: Tokens }).nullish();
+
+/** OpenAI counts cached tokens as a part of the input. */
+export function usageOf(input: number, output: number, details: z.infer<typeof CacheDetails>): Usage {
+  const cacheRead = details?.cached_tokens ?? 0;
+  const cacheWrite = details?.cache_write_tokens ?? 0;
+  return { input: Math.max(0, input - cacheRead - cacheWrite), output, cacheRead, cacheWrite };
+}
+
+/** Routes the trials of one arm to the same cache. Compatible servers may refuse the field. */
+export function cacheKeyOf({ role }: Endpoint, system: string): string | undefined {
+  return role.baseUrl ? undefined : sha256(system).slice(0, 32);
+}
+
+/** Strict mode is the one that is enforced, but it takes only closed objects whose fields are all required. */
+export function formatOf(schema: Record<string, unknown>) {
+  return { name: "reply", schema, strict: schema.type === "object" && isClosed(schema) };
+}
+
+function isClosed(node: unknown): boolean {
+  if (!node || typeof node !== "object") return true;
+  const { type, properties = {}, required, additionalProperties } = node as Record<string, unknown>;
+  const allRequired = Array.isArray(required) && required.length === Object.keys(properties ?? {}).length;
+  if (type === "object" && !(additionalProperties === false && allRequired)) return false;
+  return Object.values(node).every(isClosed);
+}
+
+export function readArguments(args: unknown): unknown {
+  if (typeof args !== "string") return args ?? {};
+  try {
+    return JSON.parse(args.trim() || "{}");
+  } catch {
+    return args;
+  }
+}
+
+export function writeArguments(args: unknown): string {
+  return typeof args === "string" ? args : JSON.stringify(args ?? {});
+}

@@ -1,0 +1,79 @@
+import type OpenAI from "openai";
+import { z } from "zod";
+import type { Message } from "../core/model.js";
+import { type Answer, type Api, type Endpoint, ModelName, Tokens } from "./api.js";
+import { CacheDetails, cacheKeyOf, formatOf, openaiClient, readArguments, usageOf, writeArguments } from "./openai.js";
+
+type Item = OpenAI.Responses.ResponseInputItem;
+
+const Part = z.looseObject({ text: z.string().optional(), refusal: z.string().nullish() });
+const Reply = z.object({
+  model: ModelName,
+  status: z.string().nullish(),
+  incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
+  output: z.array(z.looseObject({ type: z.string(), content: z.array(Part).nullish() })),
+  usage: z.object({ input_tokens: Tokens, output_tokens: Tokens, input_tokens_details: CacheDetails }).nullish(),
+});
+const FunctionCall = z.object({ call_id: z.string(), name: z.string(), arguments: z.unknown() });
+
+export function responsesApi(endpoint: Endpoint): Api {
+  const client = openaiClient(endpoint);
+
+  return async ({ system, messages, tools, schema, maxTokens }, quirks, signal) => {
+    const body: OpenAI.Responses.ResponseCreateParamsNonStreaming = {
+      model: endpoint.model,
+      instructions: system || undefined,
+      input: messages.flatMap(itemsOf),
+      tools: tools?.map(({ name, description, parameters }) => ({
+        type: "function",
+        name,
+        description,
+        parameters,
+        strict: false,
+      })),
+      text: schema && { format: { type: "json_schema", ...formatOf(schema) } },
+      max_output_tokens: maxTokens,
+      temperature: endpoint.role.temperature,
+      prompt_cache_key: cacheKeyOf(endpoint, system),
+      // Held-out cases are not left with the vendor, so the model's reasoning has to travel with each turn.
+      store: false,
+      include: quirks.includes("no-encrypted-reasoning") ? undefined : ["reasoning.encrypted_content"],
+    };
+    return answerOf(Reply.parse(await client.responses.create(body, { signal })));
+  };
+}
+
+function itemsOf(message: Message): Item[] {
+  if (message.role === "user") return [{ role: "user", content: message.text }];
+  if (message.role === "tool") return [{ type: "function_call_output", call_id: message.id, output: message.text }];
+  if (message.raw) return message.raw as Item[];
+  const calls = message.toolRequests.map(
+    ({ id, name, args }): Item => ({ type: "function_call", call_id: id, name, arguments: writeArguments(args) }),
+  );
+  return message.text ? [{ role: "assistant", content: message.text }, ...calls] : calls;
+}
+
+function answerOf(reply: z.infer<typeof Reply>): Answer {
+  const { model, output, usage } = reply;
+  const said = output.filter((item) => item.type === "message");
+  // What a model says on the way to its answer is not a part of that answer.
+  const final = said.filter((item) => item.phase !== "commentary");
+  const parts = (final.length ? final : said).flatMap((item) => item.content ?? []);
+  const text = parts.map((part) => part.text ?? part.refusal ?? "").join("");
+  const toolRequests = output
+    .filter((item) => item.type === "function_call")
+    .map((item) => FunctionCall.parse(item))
+    .map((call) => ({ id: call.call_id, name: call.name, args: readArguments(call.arguments) }));
+  const refused = parts.some((part) => part.type === "refusal");
+  return {
+    message: { role: "assistant", text, toolRequests, raw: output },
+    stop: earlyStopOf(reply) ?? (refused ? "refusal" : toolRequests.length ? "tools" : "end"),
+    model,
+    usage: usage ? usageOf(usage.input_tokens, usage.output_tokens, usage.input_tokens_details) : null,
+  };
+}
+
+function earlyStopOf({ status, incomplete_details, output }: z.infer<typeof Reply>): Answer["stop"] | null {
+  if (status === "incomplete") return incomplete_details?.reason === "content_filter" ? "refusal" : "cut-off";
+  return (status && status !== "completed") || !output.length ? "discard" : null;
+}
