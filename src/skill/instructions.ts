@@ -11,7 +11,7 @@ export interface Instruction {
 
 type Block = Omit<Instruction, "text">;
 
-const FRONT_MATTER = /^\uFEFF?\s*---[ \t]*\r?\n(?:[^\n]*\n)*?(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+const FRONT_MATTER = /^\s*---[ \t]*\r?\n(?:[^\n]*\n)*?(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 const FENCE = /^(?:(?:[-*+]|\d{1,9}[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 const HEADING = /^#{1,6}(?:\s|$)|^<\/?[a-z][\w-]*(?:\s[^<>]*)?>$/i;
 const UNDERLINE = /^(?:={3,}|-{3,})$/;
@@ -23,13 +23,16 @@ const SENTENCE_END = /(`{1,2})[^`]+\1|([.!?]{1,9}["'”’)\]*_]{0,9}(?=\s)|[。
 const ABBREVIATION = /(?:^|[\s(*_])(?:e\.g|i\.e|vs|cf|approx|incl|mrs?|ms|dr|fig)\.$/i;
 
 /** Where the text after a file's front matter starts: 0 if it has none. */
-export function bodyStart(text: string): number {
+function bodyStart(text: string): number {
   return FRONT_MATTER.exec(text)?.[0].length ?? 0;
 }
 
-/** The instructions of a Markdown file, in order and without overlap. A list item is one, whatever its length. */
-export function instructionsOf(text: string): Instruction[] {
-  return blocksOf(text)
+/**
+ * The instructions of a Markdown file, in order and without overlap. A list item is one, whatever its length.
+ * Give `offset` as 0 for a text that has no front matter, even if it starts with a `---` line.
+ */
+export function instructionsOf(text: string, offset = bodyStart(text)): Instruction[] {
+  return blocksOf(text, offset)
     .flatMap((block) => (block.kind === "sentence" ? sentencesOf(text, block) : [block]))
     .map((block) => ({ ...block, text: text.slice(block.start, block.end) }));
 }
@@ -52,9 +55,8 @@ function joinAround(before: string, after: string): string {
 }
 
 /** Paragraphs have the kind `sentence` until they are split. */
-function blocksOf(text: string): Block[] {
+function blocksOf(text: string, offset: number): Block[] {
   const blocks: Block[] = [];
-  const offset = bodyStart(text);
   let open: Block | undefined;
   let fence: string | undefined;
   let inTable = false;

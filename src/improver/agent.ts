@@ -1,0 +1,52 @@
+import type { Agent, Workspace } from "../core/agent.js";
+import { ok } from "../core/call.js";
+import type { Files } from "../core/files.js";
+import type { Brief, Example, Improver } from "../core/proposal.js";
+import { DEFAULT_SETTINGS, type SuiteSettings } from "../core/suite.js";
+import { briefText, exampleText, jobText } from "./prompt.js";
+import { CUT_OFF, replyInText } from "./reply.js";
+
+const SETTINGS: SuiteSettings = { ...DEFAULT_SETTINGS, builtinTools: ["files"] };
+/** Characters of one trial's file. */
+const TRANSCRIPT_ROOM = 60_000;
+
+const HOW_TO_ANSWER = `Your folder holds a copy of the skill in skill/, and longer transcripts in failures/ and passing/. \
+Read them if you need to. Edits to the copy are thrown away: only your final message counts. End it with the proposal \
+as one JSON object, with \`file\` relative to skill/, or with {"giveUp": "why"}.`;
+
+/** An agent CLI as the improver. It works in a copy of the visible files. The caller owns the agent, and closes it. */
+export function agentImprover(agent: Agent, open: (files: Files) => Workspace): Improver {
+  return {
+    async propose(brief, call) {
+      const workspace = open(visibleFiles(brief));
+      try {
+        const input = `${jobText(brief, HOW_TO_ANSWER)}\n\n${briefText(brief)}`;
+        const result = await agent.run({ input, skills: [], settings: SETTINGS, workspace }, call);
+        if (!result.ok) return result;
+        const { end, output } = result.value;
+        if (end !== "finished") return ok(end === "limit" ? CUT_OFF : { unusable: "The agent refused to answer." });
+        const reply = replyInText(output);
+        if (!("proposal" in reply) || Object.hasOwn(brief.skill.files, reply.proposal.file)) return ok(reply);
+        return ok({ proposal: { ...reply.proposal, file: reply.proposal.file.replace(/^(?:\.\/)?skill\//, "") } });
+      } finally {
+        workspace.remove();
+      }
+    },
+    close: async () => {},
+  };
+}
+
+function visibleFiles({ skill, failures, passing }: Brief): Files {
+  return Object.fromEntries([
+    ...Object.entries(skill.files).map(([path, file]) => [`skill/${path}`, file]),
+    ...transcriptFiles("failures", failures),
+    ...transcriptFiles("passing", passing),
+  ]);
+}
+
+function transcriptFiles(folder: string, examples: Example[]) {
+  return examples.map((example, index) => {
+    const name = `${index + 1}-${example.case.id.replace(/[^\w-]+/g, "-").slice(0, 60)}`;
+    return [`${folder}/${name}.md`, { encoding: "utf8", content: exampleText(example, TRANSCRIPT_ROOM) }];
+  });
+}

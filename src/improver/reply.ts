@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { type ImproverReply, Proposal } from "../core/proposal.js";
+import { oneLine } from "../core/text.js";
+
+const GiveUp = z.object({ giveUp: z.string().trim().min(1) });
+
+export const CUT_OFF = { unusable: "The reply was cut off before its end." };
+
+/** Reads a proposal or `{giveUp}` from text: bare, fenced or among prose. Of several, the last one counts. */
+export function replyInText(text: string): ImproverReply {
+  // A draft inside a model's reasoning is not its answer.
+  const answer = text.replace(/^\s*<(think|thinking)>[\s\S]*?<\/\1>/, "");
+  if (/^\s*<think(?:ing)?>/.test(answer)) return CUT_OFF;
+  if (!answer.trim()) return { unusable: "The reply was empty." };
+
+  let reply: ImproverReply = { unusable: `The reply held no proposal as JSON: ${oneLine(answer, 160)}` };
+  const opening = /\{\s*"/g;
+  for (let match = opening.exec(answer); match; match = opening.exec(answer)) {
+    const end = objectEnd(answer, match.index);
+    if (end === null) return CUT_OFF;
+    opening.lastIndex = end;
+    const value = parsed(answer.slice(match.index, end));
+    const found = value && unwrapped(value);
+    if (found && ("giveUp" in found || "find" in found || "replace" in found)) reply = replyInValue(found);
+  }
+  return reply;
+}
+
+export function replyInValue(value: unknown): ImproverReply {
+  const giveUp = GiveUp.safeParse(value);
+  if (giveUp.success) return giveUp.data;
+  const proposal = Proposal.safeParse(value);
+  if (proposal.success) return { proposal: proposal.data };
+  const missing = proposal.error.issues.flatMap(({ path }) => path).join(", ");
+  return { unusable: `A proposal needs file, find, replace and why, each as text. Missing: ${missing || "all"}.` };
+}
+
+/** Servers that do not parse tool calls pass them on as text, in the form `{name, arguments}`. */
+function unwrapped(value: Record<string, unknown>): object {
+  const inner = value.proposal ?? value.arguments;
+  return inner && typeof inner === "object" ? inner : value;
+}
+
+function parsed(json: string): Record<string, unknown> | null {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return null;
+  }
+}
+
+/** The place after the brace that closes the one at `start`. */
+function objectEnd(text: string, start: number): number | null {
+  let depth = 0;
+  let quoted = false;
+  for (let at = start; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') quoted = !quoted;
+    else if (quoted) at += character === "\\" ? 1 : 0;
+    else if (character === "{") depth++;
+    else if (character === "}" && --depth === 0) return at + 1;
+  }
+  return null;
+}

@@ -1,0 +1,146 @@
+import { posix } from "node:path";
+import { decode, textOf } from "../core/decode.js";
+import { bytesOf, type StoredFile, storeBytes } from "../core/files.js";
+import type { Proposal } from "../core/proposal.js";
+import type { Skill } from "../core/skill.js";
+import { listed, oneLine } from "../core/text.js";
+import { type Instruction, withoutInstructions } from "./instructions.js";
+import { skillFromFiles } from "./load.js";
+
+/** Gives null for text that the encoding cannot hold. */
+type Encode = (text: string) => Buffer | null;
+
+const WINDOWS_1252 = new Map(Array.from({ length: 128 }, (_, n) => [decode(Buffer.of(128 + n)), 128 + n]));
+
+const utf8: Encode = (text) => Buffer.from(text);
+const utf16le: Encode = (text) => Buffer.from(text, "utf16le");
+const utf16be: Encode = (text) => Buffer.from(text, "utf16le").swap16();
+const windows1252: Encode = (text) => {
+  const bytes = [...text].map((character) =>
+    character < "\x80" ? character.charCodeAt(0) : WINDOWS_1252.get(character),
+  );
+  return bytes.every((byte) => byte !== undefined) ? Buffer.from(bytes) : null;
+};
+
+/** Makes one replacement, and keeps every other byte. New text takes the file's encoding and line ends. */
+export function applyProposal(skill: Skill, proposal: Proposal): { skill: Skill } | { problem: string } {
+  const shown = oneLine(proposal.file, 100);
+  const asked = posix.normalize(proposal.file.replaceAll("\\", "/"));
+  if (/^(?:\/|[a-z]:|\.\.(?:\/|$))/i.test(asked)) return { problem: `The path ${shown} leaves the skill's folder.` };
+  const path = pathIn(skill, asked);
+  const file = path === undefined ? undefined : skill.files[path];
+  if (path === undefined || !file) {
+    return { problem: `The skill has no file "${shown}". It has ${listed(Object.keys(skill.files))}.` };
+  }
+  const text = textOf(file);
+  if (text.includes("\0")) return { problem: `${path} is not a text file.` };
+
+  const [find, replace] = [tidy(proposal.find), tidy(proposal.replace)];
+  const at = text.indexOf(find);
+  const quoted = `The text to find, "${oneLine(find, 80)}",`;
+  if (at < 0) return { problem: `${quoted} does not occur in ${path}. Copy it exactly, with its line breaks.` };
+  if (find && at !== text.lastIndexOf(find)) {
+    return { problem: `${quoted} occurs more than once in ${path}. Include enough around it to make it unique.` };
+  }
+  const after = find ? text.slice(0, at) + replace + text.slice(at + find.length) : appended(text, replace);
+  const edited = after.includes("\0") ? null : rewritten(file, after);
+  if (!edited) return { problem: `The new text holds a character that ${path} cannot store in its encoding.` };
+  return { skill: skillFromFiles(skill.path, { ...skill.files, [path]: edited }) };
+}
+
+/** `instructions` come from `instructionsOf(textOf(entry))`. */
+export function withoutEntryInstructions(skill: Skill, instructions: readonly Instruction[]): Skill {
+  let file = skill.files[skill.entry] ?? null;
+  // One at a time and from the end, so that the bytes between two of them are kept.
+  for (const instruction of new Map(
+    instructions.toSorted((a, b) => b.start - a.start).map((i) => [i.start, i]),
+  ).values()) {
+    const text = file ? textOf(file) : "";
+    const isThere = text.slice(instruction.start, instruction.end) === instruction.text;
+    file = file && isThere ? rewritten(file, withoutInstructions(text, [instruction])) : null;
+    if (!file) throw new Error(`Cannot remove "${oneLine(instruction.text, 60)}" from ${skill.name}.`);
+  }
+  return file ? skillFromFiles(skill.path, { ...skill.files, [skill.entry]: file }) : skill;
+}
+
+/** What is left of two texts or lists without the start and the end that they share. */
+export function difference<T>(before: readonly T[], after: readonly T[], same: (a: T, b: T) => boolean = Object.is) {
+  const most = Math.min(before.length, after.length);
+  let start = 0;
+  while (start < most && same(before[start] as T, after[start] as T)) start++;
+  let end = 0;
+  while (start + end < most && same(before.at(-1 - end) as T, after.at(-1 - end) as T)) end++;
+  return { start, removed: before.slice(start, before.length - end), added: after.slice(start, after.length - end) };
+}
+
+/** Models also write the path from the repository's root, or the entry in its usual letter case. */
+function pathIn(skill: Skill, asked: string): string | undefined {
+  const inner = asked.startsWith(`${skill.path}/`) ? asked.slice(skill.path.length + 1) : asked;
+  const known = [asked, inner].find((path) => Object.hasOwn(skill.files, path));
+  return known ?? (inner.toLowerCase() === skill.entry.toLowerCase() ? skill.entry : undefined);
+}
+
+function tidy(text: string): string {
+  return textOf({ encoding: "utf8", content: text });
+}
+
+function appended(text: string, line: string): string {
+  const ended = (part: string) => (!part || part.endsWith("\n") ? part : `${part}\n`);
+  return line ? ended(text) + ended(line) : text;
+}
+
+/** The file with `after` as its text. An encoding is the right one if the result reads back as `after`. */
+function rewritten(file: StoredFile, after: string): StoredFile | null {
+  const bytes = bytesOf(file);
+  const before = [...textOf(file)];
+  const { start, removed, added } = difference(before, [...after]);
+  const next = before.indexOf("\n", start);
+  const newline = next < 0 ? before.lastIndexOf("\n") : next;
+
+  for (const encode of file.encoding === "utf8" ? [utf8] : [windows1252, utf16le, utf16be]) {
+    const offsets = byteOffsets(bytes, before, encode);
+    if (!offsets) continue;
+    const lineEnd = newline < 0 ? "\n" : lineEndOf(bytes.subarray(offsets[newline], offsets[newline + 1]));
+    const middle = encode(added.join("").replaceAll("\n", lineEnd));
+    if (!middle) continue;
+    const result = Buffer.concat([
+      bytes.subarray(0, offsets[start]),
+      middle,
+      bytes.subarray(offsets[start + removed.length]),
+    ]);
+    if (decode(result) === after) return storeBytes(result, file.executable);
+  }
+  return null;
+}
+
+function lineEndOf(bytes: Buffer): string {
+  return bytes.toString("latin1").replaceAll("\0", "");
+}
+
+/** Where each character starts, and where the last one ends. Null if the bytes are in another encoding. */
+function byteOffsets(bytes: Buffer, characters: string[], encode: Encode): number[] | null {
+  const spellings = new Map<string, Buffer[]>();
+  let at = 0;
+  const skip = (character: string): boolean => {
+    let known = spellings.get(character);
+    if (!known) {
+      const forms = character === "\n" ? ["\r\r\n", "\r\n", "\r", "\n"] : [character];
+      // A Windows-1252 file may have parts in UTF-8.
+      known = [...(encode === windows1252 ? forms.map(utf8) : []), ...forms.map(encode)].filter(
+        (form) => form !== null,
+      );
+      spellings.set(character, known);
+    }
+    const spelling = known.find((form) => form.every((byte, index) => bytes[at + index] === byte));
+    at += spelling?.length ?? 0;
+    return spelling !== undefined;
+  };
+
+  while (skip("\uFEFF"));
+  const offsets = [at];
+  for (const character of characters) {
+    if (!skip(character)) return null;
+    offsets.push(at);
+  }
+  return offsets;
+}
