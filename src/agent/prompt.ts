@@ -4,19 +4,30 @@ import type { Skill } from "../core/skill.js";
 
 const OPENING = "You are a helpful assistant.";
 const INLINE = "Follow the instructions of each skill below when the request is one that the skill is for.";
+const CALLED = "The user has asked for the skill below. Follow it.";
 const ON_DEMAND =
   "Skills hold instructions for particular kinds of request. If the request fits a skill below, call load_skill " +
   "with its name before you do anything else, then follow it. If none fits, answer without a skill.";
 
-/** The built-in agent's system prompt. It depends on nothing but the skills, so providers can cache it. */
-export function systemPrompt(skills: Skill[], loading: AgentSettings["loading"]): string {
-  const offered = skills.filter(modelMayLoad).sort((a, b) => byCodeUnit(a.name, b.name));
-  if (offered.length === 0) return OPENING;
-  if (loading === "inline") {
-    const sections = offered.map((skill) => `# Skill: ${skill.name}\n${purposeOf(skill)}\n\n${skill.body}`);
-    return [`${OPENING} ${INLINE}`, ...sections].join("\n\n");
-  }
-  return `${OPENING} ${ON_DEMAND}\n\n${offered.map((skill) => `- ${skill.name}: ${purposeOf(skill)}`).join("\n")}`;
+/**
+ * The built-in agent's system prompt. The stable text comes first, so that providers can cache it.
+ * `called` is a skill that the user asked for by name, which is given whatever the loading.
+ */
+export function systemPrompt(skills: Skill[], loading: AgentSettings["loading"], called?: Skill): string {
+  const offered = skills.filter((skill) => skill !== called && modelMayLoad(skill));
+  offered.sort((a, b) => byCodeUnit(a.name, b.name));
+  const catalogue = () => offered.map((skill) => `- ${skill.name}: ${purposeOf(skill)}`).join("\n");
+  const parts =
+    offered.length === 0
+      ? [OPENING]
+      : loading === "inline"
+        ? [`${OPENING} ${INLINE}`, ...offered.map(section)]
+        : [`${OPENING} ${ON_DEMAND}`, catalogue()];
+  return [...parts, ...(called ? [CALLED, section(called)] : [])].join("\n\n");
+}
+
+function section(skill: Skill): string {
+  return `# Skill: ${skill.name}\n${purposeOf(skill)}\n\n${skill.body}`;
 }
 
 /** False for a skill that only the user may call, by starting the request with `/name`. */

@@ -1,0 +1,36 @@
+import type { Workspace } from "../core/agent.js";
+import type { CheckBody } from "../core/suite.js";
+import { cutMiddle } from "../core/text.js";
+import { isPresent, locate, readContained } from "../workspace/contained.js";
+import { holds, lacks, type Observation, shown } from "./observation.js";
+import { contains, matches } from "./text.js";
+
+export function fileExists(workspace: Workspace, path: string): Observation {
+  const real = locate(workspace.path(), path);
+  return real !== null && isPresent(real)
+    ? holds(`The file ${path} exists, and must not.`)
+    : lacks(`The file ${path} must exist in the workspace, and does not.`);
+}
+
+export function fileContains(workspace: Workspace, check: Extract<CheckBody, { kind: "file-contains" }>): Observation {
+  const subject = `The file ${check.path}`;
+  const file = readContained(workspace.path(), check.path);
+  if ("problem" in file) {
+    const why = `${subject} ${file.problem}, so it cannot have the expected text.`;
+    // A file that is there but cannot be read may well hold what `not-file-contains` forbids.
+    return file.problem === "does not exist" ? lacks(why) : { outcome: "fail", why: `${subject} ${file.problem}.` };
+  }
+  return check.regex
+    ? matches(subject, file.text, check.regex)
+    : contains(subject, file.text, { text: check.text ?? "" });
+}
+
+export async function runs(workspace: Workspace, command: string, deadline: AbortSignal): Promise<Observation> {
+  const { exitCode, output } = await workspace.run(command, deadline);
+  const subject = `The command ${shown(command)}`;
+  // The agent's code is what runs here, so one that never ends is its failure.
+  if (exitCode === null) return { outcome: "fail", why: `${subject} did not finish in time, or was killed.` };
+  if (exitCode === 0) return holds(`${subject} succeeded, but must fail.`);
+  const said = cutMiddle(output.replace(/^\s+at .*\n?|^Node\.js v.*/gm, "").trim(), 1000);
+  return lacks(`${subject} must succeed, but exited with code ${exitCode}${said ? `:\n${said}` : "."}`);
+}
