@@ -30,7 +30,7 @@ export function itemsOf(document: Document, ...path: Path): Document[] {
 }
 
 export function errorAt(document: Document, problem: string, fix?: string): RatchetError {
-  return new RatchetError("input", problem, { file: document.file, line: document.lineOf([]), fix });
+  return new RatchetError("input", problem, { file: document.file, line: document.lineOf([]) || undefined, fix });
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -5,7 +5,7 @@ import { decode } from "../core/decode.js";
 import { RatchetError } from "../core/errors.js";
 import { isInside, relativePath } from "../core/files.js";
 import { byCodeUnit } from "../core/hash.js";
-import { isJunk, OWN_FOLDERS, realPath, topFolder } from "../core/layout.js";
+import { isJunk, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import { closest } from "../core/suggest.js";
 import { listed } from "../core/text.js";

@@ -5,7 +5,7 @@ import { textOf } from "../core/decode.js";
 import { RatchetError } from "../core/errors.js";
 import { type Files, hashFiles, isInside, relativePath } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
-import { realPath } from "../core/layout.js";
+import { realPath } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import { readFrontMatter } from "./front-matter.js";
 import { lint, scalarText } from "./lint.js";

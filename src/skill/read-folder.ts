@@ -4,7 +4,7 @@ import { decode } from "../core/decode.js";
 import { codeOf } from "../core/errors.js";
 import { type Files, isInside, relativePath, type StoredFile, storeBytes } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
-import { isEvalFile, isJunk, OWN_FOLDERS, realPath, topFolder } from "../core/layout.js";
+import { isEvalFile, isJunk, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
 import { entryAmong, isLeftOut, startsNestedSkill } from "./visible.js";
 
 const MAX_BYTES = 64 * 2 ** 20;

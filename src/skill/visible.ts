@@ -3,7 +3,7 @@ import { CONFIG_FILE } from "../core/config.js";
 import { textOf } from "../core/decode.js";
 import type { Files } from "../core/files.js";
 import { byCodeUnit } from "../core/hash.js";
-import { isEvalFile, isJunk, OWN_FOLDERS } from "../core/layout.js";
+import { isEvalFile, isJunk, OWN_FOLDERS } from "../core/reach.js";
 
 export const ENTRY = "SKILL.md";
 

@@ -1,0 +1,59 @@
+import { type Document, errorAt, isRecord, itemsOf, partOf, readText } from "../core/document.js";
+import { type ParsedDocument, parseJson, parseYaml } from "../core/parse.js";
+import { closest } from "../core/suggest.js";
+import { oneLine } from "../core/text.js";
+import { type Place, warn } from "./place.js";
+import { DATA_KEYS } from "./schema.js";
+
+export const CASE_FILE = /^[^.].*\.(ya?ml|jsonl?|csv)$/i;
+
+/** A YAML, JSON or JSONL file. The lines of a JSONL file come as one list. */
+export function readDocument(root: string, file: string): ParsedDocument {
+  const text = readText(root, file);
+  const options = { asWrittenExcept: DATA_KEYS };
+  if (!/\.jsonl$/i.test(file)) return (/\.json$/i.test(file) ? parseJson : parseYaml)(text, file, options);
+  const rows = text
+    .split("\n")
+    .flatMap((line, index) => (line.trim() ? [{ line: index + 1, text: line }] : []))
+    .map(({ line, text }) => ({ line, value: parseJson(text, file, { ...options, firstLine: line }).value }));
+  return { file, value: rows.map((row) => row.value), cuts: [], lineOf: ([index]) => rows[Number(index)]?.line ?? 1 };
+}
+
+/** The cases in one native file, each still unchecked. */
+export async function readCaseFile(place: Place, file: string): Promise<Document[]> {
+  if (/\.csv$/i.test(file)) return (await import("./csv.js")).csvCases(readText(place.root, file), file);
+  const document = readDocument(place.root, file);
+  // `# like this` is a comment, but `#12` and `#fff` were meant as text.
+  for (const { line, lost } of document.cuts.filter((cut) => /^#\w/.test(cut.lost))) {
+    const message = `YAML reads "${oneLine(lost, 60)}" as a comment, and drops it from the value.`;
+    warn(place, { ...document, lineOf: () => line }, "value-cut", message, "Put the value in quotes.");
+  }
+  const items = itemsOf(listIn(document));
+  return /\.jsonl$/i.test(file) ? items.map(targetAsExpected) : items;
+}
+
+function listIn(document: Document): Document {
+  const { value } = document;
+  if (value === null || Array.isArray(value)) return document;
+  const keys = isRecord(value) ? Object.keys(value).filter((key) => !/^(\$schema$|x-)/.test(key)) : [];
+  const stray = keys.find((key) => key !== "cases");
+  if (stray && (keys.includes("cases") || closest(stray, ["cases"])) && stray !== "evals" && stray !== "tasks") {
+    const fix = keys.includes("cases")
+      ? "Only `cases` belongs here; settings go in suite.yaml."
+      : "Did you mean `cases`?";
+    throw errorAt(partOf(document, stray), `Unknown key \`${oneLine(stray, 60)}\`.`, fix);
+  }
+  const list = partOf(document, "cases");
+  if (!stray && (list.value === null || Array.isArray(list.value))) return list;
+  const fix = keys.some((key) => /^(evals|tasks|tests|scenarios|stimuli|queries)$/.test(key))
+    ? "Move it out of this folder and run `ratchet import` on it."
+    : "Start each case with `- `. If this is a fixture, move it into a subfolder.";
+  throw errorAt(list, "A case file holds a list of cases, or `cases:` with a list.", fix);
+}
+
+/** Data sets in JSONL often call the right answer `target`. */
+function targetAsExpected(item: Document): Document {
+  if (!isRecord(item.value) || !("target" in item.value) || "expected" in item.value) return item;
+  const { target, ...rest } = item.value;
+  return { ...item, value: { ...rest, expected: target } };
+}

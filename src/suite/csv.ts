@@ -1,0 +1,112 @@
+import { parse } from "csv-parse/sync";
+import { type Document, isRecord } from "../core/document.js";
+import { RatchetError } from "../core/errors.js";
+import { suggestion } from "../core/validate.js";
+import { CHECK_KEYS, NativeCase, NativeCheck } from "./schema.js";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+const FIELDS = Object.keys(NativeCase.shape);
+const COLUMNS = [...FIELDS, ...CHECK_KEYS];
+const plain = (header: string) => header.toLowerCase().replace(/[-_\s\u200b]/g, "");
+const COLUMN_BY_HEADER = new Map([...COLUMNS.map((key) => [plain(key), key] as const), ["target", "expected"]]);
+
+/** One native case for each row under the header. */
+export function csvCases(text: string, file: string): Document[] {
+  const refuse = (line: number, problem: string, fix: string) =>
+    new RatchetError("input", problem, { file, line, fix });
+  if (/^[\s,;"]*$/.test(text)) return [];
+  const lines = text.split("\n");
+  const header = findHeader(lines);
+  if (!header) throw refuse(1, "No row has a column called `input`.", "Add a header such as `id,input,expected`.");
+
+  const columns = header.cells.map((cell) => {
+    const column = COLUMN_BY_HEADER.get(plain(cell));
+    if (column || !plain(cell)) return column;
+    throw refuse(header.index + 1, `Unknown column \`${cell.trim()}\`.`, suggestion(cell.trim(), COLUMNS));
+  });
+  const twice = FIELDS.find((key) => key !== "expected" && columns.indexOf(key) !== columns.lastIndexOf(key));
+  if (twice) throw refuse(header.index + 1, `The column \`${twice}\` is given twice.`, "Keep one of them.");
+
+  const rows: { line: number; cells: string[] }[] = [];
+  let line = header.index + 2;
+  try {
+    parse(lines.slice(header.index + 1).join("\n"), {
+      ...readingWith(header.delimiter),
+      on_record(cells: string[]) {
+        rows.push({ line, cells: cells.map((cell) => cell.trim()) });
+        line += cells.join("").split("\n").length;
+        return null;
+      },
+    });
+  } catch {
+    throw refuse(line, "A quote in this row is not closed, or text follows it.", 'Inside quotes, write a quote as "".');
+  }
+
+  const isHeader = (cells: string[]) => cells.every((cell, index) => plain(cell) === plain(header.cells[index] ?? ""));
+  return rows
+    .filter(({ cells }) => cells.some(Boolean) && !isHeader(cells))
+    .map(({ line, cells }) => {
+      if (cells.some((cell, index) => cell && !columns[index])) {
+        const fix = `Put double quotes around text that holds ${JSON.stringify(header.delimiter)}.`;
+        throw refuse(line, "This row has a cell under no column.", fix);
+      }
+      return { file, value: rowCase(columns, cells), lineOf: () => line };
+    });
+}
+
+function readingWith(delimiter: string) {
+  return { delimiter, record_delimiter: "\n", relax_column_count: true, relax_quotes: true, ltrim: delimiter !== "\t" };
+}
+
+/** The row that names `input` and the most other columns, under whichever delimiter shows that. */
+function findHeader(lines: string[]): { index: number; delimiter: string; cells: string[] } | undefined {
+  const options = lines.slice(0, 50).flatMap((line, index) =>
+    (/input/i.test(line) ? DELIMITERS : []).flatMap((delimiter) => {
+      try {
+        const cells: string[] = parse(line, readingWith(delimiter))[0] ?? [];
+        const known = cells.filter((cell) => COLUMN_BY_HEADER.has(plain(cell))).length;
+        return cells.some((cell) => plain(cell) === "input") ? [{ index, delimiter, cells, known }] : [];
+      } catch {
+        return [];
+      }
+    }),
+  );
+  return options.sort((a, b) => b.known - a.known)[0];
+}
+
+function rowCase(columns: (string | undefined)[], cells: string[]): Record<string, unknown> {
+  const fields: Record<string, unknown> = {};
+  const expected: unknown[] = [];
+  for (const [index, column] of columns.entries()) {
+    const cell = cells[index];
+    if (!column || !cell) continue;
+    if (column === "expected") expected.push(...expectedIn(cell));
+    else if (column === "tags") fields.tags = splitList(cell);
+    else if (column === "files" || column === "checkFiles") fields[column] = jsonIn(cell) ?? splitList(cell);
+    else if (FIELDS.includes(column)) fields[column] = cell;
+    else
+      expected.push({ [column]: /json|file-contains|tool-called|module/.test(column) ? (jsonIn(cell) ?? cell) : cell });
+  }
+  return { ...fields, expected };
+}
+
+/** A cell is text to look for, even JSON text, unless it spells checks. */
+function expectedIn(cell: string): unknown[] {
+  const items = [jsonIn(cell)].flat();
+  return items.some(isRecord) && items.every((item) => NativeCheck.safeParse(item).success) ? items : [cell];
+}
+
+function jsonIn(cell: string): unknown {
+  try {
+    return /^[[{]/.test(cell) ? JSON.parse(cell) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function splitList(cell: string): string[] {
+  return cell
+    .split(/[,;|\n]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
+}

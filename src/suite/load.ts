@@ -1,0 +1,131 @@
+import { existsSync, lstatSync, readdirSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import { RatchetError } from "../core/errors.js";
+import { hashFile } from "../core/files.js";
+import type { Finding } from "../core/finding.js";
+import { byCodeUnit, hashOf } from "../core/hash.js";
+import { isJunk } from "../core/reach.js";
+import type { Skill } from "../core/skill.js";
+import { type Case, type CaseSet, DEFAULT_SETTINGS, type Suite } from "../core/suite.js";
+import { nameCases, toCase } from "./case.js";
+import { CASE_FILE, readCaseFile } from "./case-file.js";
+import { readInPlace } from "./in-place.js";
+import { refuseOverlap } from "./overlap.js";
+import { locate, type Place, placeOf, readTree, warn, wholeFile } from "./place.js";
+import { readSettings, SETTINGS_FILE } from "./settings.js";
+
+const TOP_FOLDER: Record<CaseSet, string> = { regression: "suites", heldout: "heldout" };
+
+interface SetFolder {
+  place: Place;
+  caseFiles: string[];
+  settingsFiles: string[];
+  /** Fixtures, graders, tools and whatever else is there. */
+  others: string[];
+}
+
+/** The folder that holds one set of a skill's cases, or that would hold it. */
+export function suiteFolder(root: string, skill: Skill, set: CaseSet): string {
+  const folders = foldersFor(skill, set);
+  return folders.find((folder) => existsSync(join(root, folder))) ?? (folders[0] as string);
+}
+
+/** Null when the skill has no case file anywhere. */
+export async function loadSuite(root: string, skill: Skill): Promise<Suite | null> {
+  const findings: Finding[] = [];
+  const visible = listFolder(root, skill, "regression", findings);
+  const hidden = listFolder(root, skill, "heldout", findings);
+
+  const written: Case[] = [];
+  for (const { place, caseFiles } of [visible, hidden]) {
+    for (const file of caseFiles) {
+      locate({ ...place, bases: [] }, file, wholeFile(file));
+      for (const item of await readCaseFile(place, file)) written.push(await toCase(item, place));
+    }
+  }
+  const native = nameCases(written);
+  const inPlace = await readInPlace(root, skill, native, findings);
+  if (!inPlace && visible.caseFiles.length + hidden.caseFiles.length === 0) return null;
+
+  const cases = [...native, ...(inPlace ?? [])].sort(
+    (a, b) => byCodeUnit(b.set, a.set) || byCodeUnit(a.file, b.file) || a.line - b.line,
+  );
+  refuseOverlap(cases);
+  checkRepeats(cases, findings);
+
+  const [settingsFile, stray = hidden.settingsFiles[0]] = visible.settingsFiles;
+  if (stray) {
+    const fix = `Keep the settings in ${visible.place.bases[0]}/suite.yaml.`;
+    throw new RatchetError("input", "A suite has one settings file, for both sets.", { file: stray, fix });
+  }
+  const { settings, named } = settingsFile
+    ? await readSettings(visible.place, settingsFile)
+    : { settings: structuredClone(DEFAULT_SETTINGS), named: {} };
+
+  const helpers = Object.entries({ ...named, ...helperHashes(visible), ...helperHashes(hidden) });
+  const hash = hashOf({
+    cases: cases.map(({ id, set, hash, note }) => ({ id, set, hash, note })).sort((a, b) => byCodeUnit(a.id, b.id)),
+    // The contract is bound apart, so that a stale verdict can say which of the two changed.
+    settings: { ...settings, product: settings.product && { ...settings.product, hash: undefined } },
+    helpers: Object.fromEntries(helpers.filter(([path]) => path !== settings.product?.contract)),
+  });
+  return { skill: skill.name, settings, cases, hash, findings };
+}
+
+function foldersFor(skill: Skill, set: CaseSet): string[] {
+  const names = new Set([skill.name, posix.basename(skill.path)]);
+  return [...names].filter((name) => name !== "." && name !== "..").map((name) => `${TOP_FOLDER[set]}/${name}`);
+}
+
+function listFolder(root: string, skill: Skill, set: CaseSet, findings: Finding[]): SetFolder {
+  const folder = suiteFolder(root, skill, set);
+  const place = placeOf(root, [folder], set, findings);
+  const listed: SetFolder = { place, caseFiles: [], settingsFiles: [], others: [] };
+  if (!existsSync(join(root, folder)) || !statSync(join(root, folder)).isDirectory()) return listed;
+  for (const other of foldersFor(skill, set).filter((path) => path !== folder && existsSync(join(root, path)))) {
+    const message = `This folder is not read for ${skill.name}, because ${folder} exists.`;
+    warn(place, wholeFile(other), "suite-shadowed", message, `Move the skill's cases into ${folder}.`);
+  }
+  const real = locate({ ...place, bases: [] }, folder, wholeFile(folder));
+  for (const name of readdirSync(real).sort(byCodeUnit)) {
+    const path = `${folder}/${name}`;
+    if (isJunk(name) || name === ".gitkeep") continue;
+    if (SETTINGS_FILE.test(name)) listed.settingsFiles.push(path);
+    else if (CASE_FILE.test(name) && !lstatSync(join(real, name)).isDirectory()) listed.caseFiles.push(path);
+    else listed.others.push(path);
+    if (/\.(xlsx?|ods|numbers|tsv|ndjson|(ya?ml|csv|jsonl?)\.txt)$/i.test(name)) {
+      const fix = "Save it as .yaml, .json, .jsonl or .csv; move a fixture into a subfolder.";
+      warn(place, wholeFile(path), "not-a-case-file", "No cases are read from a file of this kind.", fix);
+    }
+  }
+  return listed;
+}
+
+function helperHashes({ place, others }: SetFolder): Record<string, string> {
+  return Object.fromEntries(
+    others.flatMap((path) => {
+      const at = wholeFile(path);
+      const files = readTree(place, locate({ ...place, bases: [] }, path, at), at);
+      return files.map(([below, file]) => [posix.join(path, below), hashFile(file)]);
+    }),
+  );
+}
+
+function checkRepeats(cases: Case[], findings: Finding[]): void {
+  const byId = new Map<string, Case>();
+  const byHash = new Map<string, Case>();
+  for (const item of cases) {
+    const { file, line } = item;
+    const namesake = byId.get(item.id);
+    const twin = byHash.get(item.hash);
+    const message = `This case repeats the one at ${twin?.file}:${twin?.line}.`;
+    if (namesake && twin) throw new RatchetError("input", message, { file, line, fix: "Remove one." });
+    if (namesake) {
+      const problem = `The id "${item.id}" is also used at ${namesake.file}:${namesake.line}.`;
+      throw new RatchetError("input", problem, { file, line, fix: "Give each case its own id." });
+    }
+    if (twin) findings.push({ level: "warning", code: "case-repeated", message, file, line, fix: "Remove one." });
+    byId.set(item.id, item);
+    byHash.set(item.hash, item);
+  }
+}
