@@ -4,7 +4,7 @@ import type { Model } from "../core/model.js";
 import type { Attempt, Brief, Example, ImproverReply, Proposal } from "../core/proposal.js";
 import type { Skill } from "../core/skill.js";
 import { oneLine } from "../core/text.js";
-import { bodyStart, instructionsOf } from "../skill/instructions.js";
+import { instructionsOf } from "../skill/instructions.js";
 import { chooseFew, groupByCause } from "./causes.js";
 import { CUT_OFF } from "./reply.js";
 
@@ -133,7 +133,7 @@ function loadedWrongly({ case: { applies }, transcript: { chose, loaded } }: Exa
 /** The whole YAML entry is replaced, so that the new words can be quoted. */
 function descriptionOf({ files, entry, description }: Skill): Choice | null {
   const content = files[entry]?.content ?? "";
-  const find = /^description:.*(?:\s*\n[ \t]+\S.*)*/m.exec(content.slice(0, bodyStart(content)))?.[0];
+  const find = /^description:.*(?:\s*\n[ \t]+\S.*)*/m.exec(content)?.[0];
   if (!find || !description.trim()) return null;
   return {
     text: oneLine(description, LONGEST_CHOICE),
