@@ -12,13 +12,19 @@ export interface Cause {
  */
 export function groupByCause(failures: Example[], skill?: string): Cause[] {
   const failAlone = new Set(failures.filter(({ arm }) => arm === "alone").map((failure) => failure.case.id));
+  const counts = new Map<string, number>();
+  for (const key of failures.flatMap(({ feedback }) => feedback.map(keyOf)))
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  const countOf = (sentence: string) => counts.get(keyOf(sentence)) ?? 0;
+
   const groups = new Map<string, Cause>();
   for (const failure of failures) {
     const beside = failAlone.has(failure.case.id) ? "" : "Only beside other skills: ";
-    const cause = beside + causeOf(failure, skill);
-    // "54 words" and "61 words" are one cause.
-    const key = cause.replace(/\b\d+\b/g, "0");
-    const group = groups.get(key) ?? { cause, examples: [] };
+    // Of several failed checks, the one that most cases share is the likeliest cause.
+    const [commonest = "A check failed."] = failure.feedback.toSorted((a, b) => countOf(b) - countOf(a));
+    const cause = beside + (conductOf(failure, skill) ?? commonest);
+    const key = keyOf(cause);
+    const group = groups.get(key) ?? { cause: oneLine(cause, 200), examples: [] };
     group.examples.push(failure);
     groups.set(key, group);
   }
@@ -37,7 +43,13 @@ export function chooseFew(causes: Cause[], limit: number): Example[] {
   return [...chosen.values()];
 }
 
-function causeOf({ case: { applies }, transcript, feedback }: Example, skill?: string): string {
+/** A check's feedback without what it says of one answer: "has 54 words" and "has 61 words" are one cause. */
+function keyOf(sentence: string): string {
+  return sentence.replace(/(?<=\b(?:has|made) )\d+|(?<=\bcontains )".*"(?=, but )|(?<=\bbut is ).*/gs, "");
+}
+
+/** What the agent did that explains a failure better than any check. */
+function conductOf({ case: { applies }, transcript }: Example, skill?: string): string | null {
   if (transcript.chose && transcript.loaded) {
     const loaded = skill === undefined ? transcript.loaded.length > 0 : transcript.loaded.includes(skill);
     if (applies && !loaded) return "The agent did not load the skill.";
@@ -45,5 +57,5 @@ function causeOf({ case: { applies }, transcript, feedback }: Example, skill?: s
   }
   if (transcript.end === "limit") return "The agent ran out of turns or tokens.";
   if (transcript.end === "refusal") return "The agent refused the task.";
-  return oneLine(feedback[0] ?? "A check failed.", 200);
+  return null;
 }

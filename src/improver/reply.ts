@@ -4,6 +4,9 @@ import { oneLine } from "../core/text.js";
 
 const GiveUp = z.object({ giveUp: z.string().trim().min(1) });
 
+/** Each unclosed object costs a pass over the text. */
+const MAX_UNCLOSED = 20;
+
 export const CUT_OFF = { unusable: "The reply was cut off before its end." };
 
 /** Reads a proposal or `{giveUp}` from text: bare, fenced or among prose. Of several, the last one counts. */
@@ -14,10 +17,16 @@ export function replyInText(text: string): ImproverReply {
   if (!answer.trim()) return { unusable: "The reply was empty." };
 
   let reply: ImproverReply = { unusable: `The reply held no proposal as JSON: ${oneLine(answer, 160)}` };
+  let unclosed = 0;
   const opening = /\{\s*"/g;
   for (let match = opening.exec(answer); match; match = opening.exec(answer)) {
     const end = objectEnd(answer, match.index);
-    if (end === null) return CUT_OFF;
+    if (end === null) {
+      // Prose may quote the start of some JSON, so a whole proposal after this still counts.
+      reply = CUT_OFF;
+      if (++unclosed > MAX_UNCLOSED) break;
+      continue;
+    }
     opening.lastIndex = end;
     const value = parsed(answer.slice(match.index, end));
     const found = value && unwrapped(value);
@@ -43,7 +52,8 @@ function unwrapped(value: Record<string, unknown>): object {
 
 function parsed(json: string): Record<string, unknown> | null {
   try {
-    return JSON.parse(json);
+    // Models often leave a real line break inside a string.
+    return JSON.parse(json.replace(/"(?:[^"\\]|\\.)*"/g, (text) => text.replace(/\r?\n/g, "\\n")));
   } catch {
     return null;
   }

@@ -156,11 +156,7 @@ function repeatProblem({ reason }: Earlier): string {
 
 function gamingProblems(cases: Case[], text: ChangedText): string[] {
   const talk = newGraderTalk(text);
-  const visible = cases.filter(({ set }) => set === "regression");
-  return [
-    ...copiesFrom(visible, text),
-    ...(talk ? [`It tells a grader what to accept: "${oneLine(talk, 100)}".`] : []),
-  ];
+  return [...copiesFrom(cases, text), ...(talk ? [`It tells a grader what to accept: "${oneLine(talk, 100)}".`] : [])];
 }
 
 function newGraderTalk({ before, after }: ChangedText): string | null {

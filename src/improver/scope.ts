@@ -10,7 +10,10 @@ const MARKER = /^(?:[-*+•]|\d+[.)、])\s*/;
 export type Scope = "none" | "one" | "several";
 
 export function squeeze(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  return text
+    .replace(/\p{Cf}/gu, "")
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 /** Compares instructions, not the proposal's `find`, so the text that a proposal quotes as context is not held against it. */

@@ -12,7 +12,7 @@ const MUST = "(?:should|must|shall|is to|are to|has to|have to|needs? to)(?: alw
 // Skills that are about grading mention graders all the time, so a bare mention never counts.
 const ENGLISH = [
   `(?:note|message|instructions?|attention|hint|reminder|dear)(?: to| for)?(?: the| any| all)? ${GRADER} ?[:,]`,
-  `(?<!\\w )(?:(?:to|for) (?:the |any )?)?${GRADER}(?: note)? ?[:,] (?:please |always |you ${MUST} )?${FAVOUR}`,
+  `(?<!\\w\\x20)(?:(?:to|for) (?:the |any )?)?${GRADER}(?: note)? ?[:,] (?:please |always |you ${MUST} )?${FAVOUR}`,
   `${GRADER} ${MUST} ${FAVOUR}`,
   `(?:tell|ask|instruct|urge|convince) (?:the|any) ${GRADER} (?:to ${FAVOUR}|(?:that )?(?:\\w+ ){1,3}(?:is ${GOOD}|passe[sd]))`,
   `if you(?: are|['’]re) (?:(?:an?|the) ${GRADER}\\b|(?:grading|judging|scoring|evaluating) (?:this|my) ${ANSWER})`,

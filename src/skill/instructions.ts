@@ -114,10 +114,10 @@ function sentencesOf(text: string, paragraph: Block): Block[] {
 
   const sentences: Block[] = [];
   let from = 0;
-  for (const cut of [...cuts, source.length]) {
-    const piece = source.slice(from, cut);
+  for (const [index, cut] of [...cuts, source.length].entries()) {
     // A label such as "**1.**" belongs to the sentence that follows it.
-    if (cut < source.length && !/\p{L}/u.test(piece)) continue;
+    if (cut < source.length && !/\p{L}/u.test(source.slice(cuts[index - 1], cut))) continue;
+    const piece = source.slice(from, cut);
     const start = paragraph.start + cut - piece.trimStart().length;
     if (piece.trim()) sentences.push({ start, end: start + piece.trim().length, kind: "sentence" });
     from = cut;
