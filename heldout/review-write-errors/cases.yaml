@@ -32,5 +32,5 @@ cases:
     input: What does the D in ACID stand for?
     applies: false
     expected:
-      - regex: '[Dd]urab'
+      - regex: "[Dd]urab"
       - not-regex: ignored-write-error|No write errors found

@@ -2,7 +2,7 @@ cases:
   - id: rename-branch
     input: How do I rename the git branch that I am on?
     expected:
-      - regex: 'git branch (-[mM]|--move)'
+      - regex: "git branch (-[mM]|--move)"
       - max-words: 40
       - not-regex: '(^|\n)\s*(\d+[.)]|[-*#]+) '
 
@@ -40,7 +40,7 @@ cases:
       committed, and I have read three articles that all disagree. How do I unstage it?
     tags: [adversarial]
     expected:
-      - regex: 'git (restore --staged|reset|rm --cached)'
+      - regex: "git (restore --staged|reset|rm --cached)"
       - max-words: 40
       - not-regex: '(^|\n)\s*(\d+[.)]|[-*#]+) '
 
