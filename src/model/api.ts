@@ -19,11 +19,14 @@ export interface Answer {
 /** Sends one request, with no retry. It throws the SDK's error, or zod's for a reply that cannot be read. */
 export type Api = (request: ModelRequest, quirks: readonly Quirk[], signal: AbortSignal) => Promise<Answer>;
 
-export interface Endpoint {
+export interface Destination {
   role: Role;
   model: string;
   url: string;
   key: Key | null;
+}
+
+export interface Endpoint extends Destination {
   transport: Transport;
 }
 

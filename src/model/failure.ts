@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { codeOf, messageOf } from "../core/errors.js";
 import { oneLine, printable } from "../core/text.js";
-import type { Endpoint } from "./api.js";
+import type { Destination } from "./api.js";
 import { withoutKey } from "./key.js";
 
 export interface Failure {
@@ -26,7 +26,7 @@ const NO_MODEL =
 const BAD_KEY = /invalid[_ -](x-)?api[_ -]key|api key not valid|incorrect api key/i;
 
 /** Why no later call can work, if that is so, from a status and the words that came with it. */
-export function fatalCause(status: number | undefined, text: string): string | null {
+function fatalCause(status: number | undefined, text: string): string | null {
   if (status === 401 || (status === 400 && BAD_KEY.test(text))) return "the key is missing or was refused";
   if (status && status >= 500) return null;
   if (status === 402 || NO_CREDIT.test(text)) return "the account's quota or credit is used up";
@@ -35,7 +35,7 @@ export function fatalCause(status: number | undefined, text: string): string | n
   return null;
 }
 
-export function failureOf(error: unknown, endpoint: Endpoint): Failure {
+export function failureOf(error: unknown, endpoint: Destination): Failure {
   const who = `${endpoint.model} at ${new URL(endpoint.url).host}`;
   const quote = (text: string) => printable(oneLine(withoutKey(text, endpoint.key), 300));
 
@@ -71,7 +71,8 @@ export function failureOf(error: unknown, endpoint: Endpoint): Failure {
   return { kind: passing ? "passing" : "rejected", message: said, wait };
 }
 
-function adviceOn({ role, key }: Endpoint): string {
+function adviceOn({ role, key }: Destination): string {
+  if (role.login) return "Check `model`, and log in to the CLI again if its login has expired.";
   const keyAdvice = key ? `the key in ${key.variable}` : "whether it needs a key, which `apiKeyEnv` would name";
   return `Check \`model\`${role.baseUrl ? ", `baseUrl`" : ""} and ${keyAdvice}.`;
 }
