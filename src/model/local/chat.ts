@@ -62,10 +62,11 @@ function repeatsLastCall(messages: Message[], name: string, args: unknown): bool
   return last?.name === name && canonical(last.args) === canonical(args);
 }
 
-/** After a tool's result the request is put again, or a small model would comment on the result. */
+/** Tools' results go before the request that they serve. Shown its own calls, a small model would copy them. */
 function answerTurns(messages: Message[]): Turn[] {
-  const request = messages.findLast((message) => message.role === "user");
-  return turnsOf(request && messages.at(-1)?.role === "tool" ? [...messages, request] : messages);
+  const at = messages.findLastIndex((message) => message.role === "user");
+  const results = messages.slice(at + 1).filter((message) => message.role === "tool");
+  return turnsOf([...messages.slice(0, at), ...results, ...messages.slice(at, at + 1)]);
 }
 
 /** Many chat templates have no role for tools, and insist that the user and the model take turns. */

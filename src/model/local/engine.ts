@@ -55,6 +55,8 @@ export async function openEngine(source: Source, emit: Emit, signal: AbortSignal
     const system: Turn[] = prompt.system ? [{ type: "system", text: prompt.system }] : [];
     const chatHistory: Turn[] = [...system, ...prompt.turns, { type: "model", response: [] }];
     const tokens = template.generateContextState({ chatHistory }).contextText.tokenize(weights.tokenizer);
+    // The runtime adds a start token even where the template begins with one.
+    if (tokens[0] === weights.tokens.bos && tokens[1] === tokens[0]) tokens.shift();
     // One place stays free, or the runtime would make room by dropping the start of the prompt.
     const room = Math.min(prompt.maxTokens, weights.trainContextSize - tokens.length - 1);
     if (room < 1) {

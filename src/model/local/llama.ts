@@ -17,8 +17,7 @@ export interface Llama {
 export interface Weights {
   readonly tokenizer: unknown;
   readonly trainContextSize: number;
-  readonly fileInsights: { totalParameters: number };
-  readonly tokens: { bos: number | null; shouldPrependBosToken: boolean };
+  readonly tokens: { bos: number | null };
   detokenize(tokens: number[]): string;
   createContext(options: { contextSize: number; threads: number }): Promise<Context>;
   dispose(): Promise<void>;

@@ -14,7 +14,8 @@ import { inTurn, type Lease, lease } from "./shared.js";
 import { sourceOf } from "./source.js";
 
 const DEFAULT_MAX_TOKENS = 512;
-/** About seven billion parameters at four bits. */
+const SMALL_BILLIONS = 7;
+/** About that many parameters at four bits. */
 const SMALL_BYTES = 4e9;
 
 interface Context {
@@ -44,10 +45,11 @@ export function localModel(role: Role, context: Context): Model {
   return {
     name,
     parallel: 1,
-    /** A model that is not here yet counts as small. */
     get small() {
       const file = ggufOnDisk(name, context.root);
-      return !file || statSync(file).size < SMALL_BYTES;
+      if (file) return statSync(file).size < SMALL_BYTES;
+      // Until it is downloaded, there is only the size in its name to go by.
+      return Number(/([\d.]+)b(?![a-z])/i.exec(name)?.[1] ?? 0) < SMALL_BILLIONS;
     },
     async complete(request, call) {
       const engine = await hold.engine(call.signal);
