@@ -63,9 +63,7 @@ async function compile(schema: Schema): Promise<ValidateFunction> {
   const { $schema = "", $async: _, ...rules } = typeof schema === "boolean" ? ({} as Record<string, unknown>) : schema;
   const Dialect = /draft-0\d/.test(String($schema))
     ? (await import("ajv")).Ajv
-    : String($schema).includes("2019-09")
-      ? (await import("ajv/dist/2019.js")).Ajv2019
-      : (await import("ajv/dist/2020.js")).Ajv2020;
+    : (await import("ajv/dist/2020.js")).Ajv2020;
   // One instance for each schema, so that two with the same $id cannot clash.
   const ajv = new Dialect({
     strict: false,

@@ -10,7 +10,7 @@ import {
   rmSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join, posix } from "node:path";
+import { dirname, join, posix } from "node:path";
 import type { CommandResult, Workspace } from "../core/agent.js";
 import { RatchetError } from "../core/errors.js";
 import { bytesOf, type Files, isInside, type StoredFile, writeFiles } from "../core/files.js";
@@ -92,14 +92,10 @@ async function runShell(line: string, sandbox: Sandbox, at: Confinement, signal:
     return { exitCode: 126, output: "The command is too long, or holds a NUL character." };
   }
   mkdirSync(at.scratch, { recursive: true });
-  const clean = cleanEnvironment();
-  // A version manager's shims live in the home folder, which a sandbox hides.
-  const PATH =
-    sandbox.kind === "none" ? clean.PATH : [dirname(realpathSync(process.execPath)), clean.PATH].join(delimiter);
   const { exitCode, stdout, stderr, startError } = await runProcess({
     command: [...PREFIXES[sandbox.kind](at), ...shellCommand(line)],
     cwd: at.work,
-    env: { ...clean, PATH, HOME: at.scratch, TMPDIR: at.scratch },
+    env: { ...cleanEnvironment(), HOME: at.scratch, TMPDIR: at.scratch },
     signal,
   });
   // The command's own errors go to standard output, so these are the sandbox's: not a failure of the agent.

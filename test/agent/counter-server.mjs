@@ -1,0 +1,20 @@
+import { McpServer } from "@modelcontextprotocol/server";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { z } from "zod";
+
+const server = new McpServer({ name: "counter", version: "1" });
+const say = (text) => ({ content: [{ type: "text", text }] });
+let count = 0;
+
+server.registerTool("count.up", { inputSchema: z.object({ by: z.number().positive() }) }, ({ by }) => {
+  count += by;
+  return say(String(count));
+});
+server.registerTool("about", { annotations: { readOnlyHint: true } }, () =>
+  say(`${process.pid} ${process.env.SOME_API_KEY}`),
+);
+server.registerTool("crash", {}, () => process.exit(1));
+
+// Like many real servers, it does not end when its input closes.
+setInterval(() => {}, 1000);
+await server.connect(new StdioServerTransport());
