@@ -1,10 +1,13 @@
 // What the counts so far suggest. This only chooses where to look and when to stop looking: it proves nothing.
 import { byCase, type Cell } from "./cell.js";
-import { pooled, size } from "./count.js";
+import { pooled, rate } from "./count.js";
 import type { Count } from "./plan.js";
 
-const RATES = [0.02, 0.1, 0.25, 0.4, 0.6, 0.75, 0.88, 0.97, 0.995];
-const USUAL = [0.08, 0.1, 0.05, 0.05, 0.08, 0.07, 0.12, 0.25, 0.2];
+/** One number for each of RATES. */
+type Curve = Float64Array;
+
+const RATES: Curve = Float64Array.of(0.02, 0.1, 0.25, 0.4, 0.6, 0.75, 0.88, 0.97, 0.995);
+const USUAL: Curve = Float64Array.of(0.08, 0.1, 0.05, 0.05, 0.08, 0.07, 0.12, 0.25, 0.2);
 /** The usual shares of rates weigh as much as this many of the suite's own cases. */
 const USUAL_CASES = 8;
 /** The chance that a case's arms have the same rate. */
@@ -12,33 +15,35 @@ const ARMS_AGREE = 0.9;
 /** Larger counts are scaled down to this, so that no likelihood underflows. */
 const LARGEST = 120;
 
-type Curve = number[];
-
 /** Likelihoods over RATES, each computed once for a count. */
-function curves(at: (rate: number, likelihood: (rate: number) => number) => number): (count: Count) => Curve {
-  const known = new Map<number, Curve>();
-  return (count) => {
-    const scale = Math.min(1, LARGEST / size(count));
-    const passed = Math.round(count.passed * scale);
-    const failed = Math.round(count.failed * scale);
-    const key = passed * 2 * LARGEST + failed;
-    let curve = known.get(key);
-    if (!curve) {
-      curve = RATES.map((rate) => at(rate, (q) => q ** passed * (1 - q) ** failed));
-      known.set(key, curve);
-    }
-    return curve;
-  };
+class Curves {
+  private readonly known = new Array<Curve | null>((LARGEST + 1) ** 2).fill(null);
+
+  constructor(private readonly at: (rate: number, likelihood: (rate: number) => number) => number) {}
+
+  of(count: Count): Curve {
+    const trials = count.passed + count.failed;
+    const passed = trials > LARGEST ? Math.round(LARGEST * rate(count)) : count.passed;
+    const failed = Math.min(trials, LARGEST) - passed;
+    const key = passed * (LARGEST + 1) + failed;
+    this.known[key] ??= this.compute(passed, failed);
+    return this.known[key];
+  }
+
+  private compute(passed: number, failed: number): Curve {
+    return RATES.map((p) => this.at(p, (q) => q ** passed * (1 - q) ** failed));
+  }
 }
 
-const same = curves((p, likelihood) => likelihood(p));
+const same = new Curves((p, likelihood) => likelihood(p));
 
-/** Each change is weighted by how much it would matter at that base rate. */
-const CHANGES = {
-  broke: curves((p, likelihood) => (p > 0.7 ? 1 : p > 0.5 ? 0.15 : 0) * likelihood(0.15 * p)),
-  halved: curves((p, likelihood) => (p > 0.8 ? 1 : p > 0.7 ? 0.3 : 0) * likelihood(0.5 * p)),
-  gained: curves((p, likelihood) =>
-    p > 0.8 ? 0 : ((1 - p) * (likelihood(Math.min(p + 0.4, 0.93)) + likelihood(0.95))) / 2,
+/** Each change is weighted by how much it would matter at that base rate. `masked` is a break under an easier model. */
+export const CHANGES = {
+  broke: new Curves((p, likelihood) => (p > 0.8 ? 1 : p > 0.7 ? 0.15 : p > 0.5 ? 0.015 : 0) * likelihood(0.15 * p)),
+  masked: new Curves((p, likelihood) => (p > 0.9 ? 1 : p > 0.8 ? 0.5 : 0) * likelihood(0.38 * p)),
+  halved: new Curves((p, likelihood) => (p > 0.9 ? 1 : p > 0.8 ? 0.25 : 0) * likelihood(0.5 * p)),
+  gained: new Curves((p, likelihood) =>
+    p > 0.8 ? 0 : ((1 - p) ** 3 * (likelihood(Math.min(p + 0.4, 0.93)) + likelihood(0.95))) / 2,
   ),
 };
 
@@ -53,7 +58,7 @@ function fitPrior(cells: readonly Cell[]): Curve {
   const cases = byCase(cells);
   const tally = new Map<Curve, number>();
   for (const arms of cases) {
-    const curve = same(pooled(arms, (cell) => cell.base));
+    const curve = same.of(pooled(arms, (cell) => cell.base));
     tally.set(curve, (tally.get(curve) ?? 0) + 1);
   }
   let prior = USUAL;
@@ -68,46 +73,61 @@ function fitPrior(cells: readonly Cell[]): Curve {
   return prior;
 }
 
+interface Posterior {
+  /** The base trials of the case that this was computed from. */
+  trials: number;
+  /** Over RATES, not normalised. */
+  shares: Curve;
+  mean: number;
+}
+
 export class Belief {
   private readonly prior: Curve;
-  private readonly posteriors = new Map<Curve, Map<Curve, Curve>>();
+  private readonly byCell: (Posterior | undefined)[];
+  private readonly byCounts = new Map<Curve, Map<Curve, Posterior>>();
 
   constructor(cells: readonly Cell[]) {
     this.prior = fitPrior(cells);
+    this.byCell = new Array((cells.at(-1)?.index ?? 0) + 1).fill(undefined);
   }
 
   /** The expected pass rate of the base. */
   baseRate(cell: Cell): number {
-    return dot(this.posterior(cell), RATES);
+    return this.posterior(cell).mean;
   }
 
   /** How much better a change explains the candidate's trials than no change does. */
-  odds(cell: Cell, change: keyof typeof CHANGES, candidate: Count = cell.candidate): number {
-    const posterior = this.posterior(cell);
-    return dot(posterior, CHANGES[change](candidate)) / (dot(posterior, same(candidate)) || Number.MIN_VALUE);
+  odds(cell: Cell, change: Curves, candidate: Count = cell.candidate): number {
+    const { shares } = this.posterior(cell);
+    return dot(shares, change.of(candidate)) / (dot(shares, same.of(candidate)) || Number.MIN_VALUE);
   }
 
-  private posterior(cell: Cell): Curve {
-    const rest = { passed: -cell.base.passed, failed: -cell.base.failed };
-    for (const { base } of cell.arms) {
-      rest.passed += base.passed;
-      rest.failed += base.failed;
-    }
-    const own = same(cell.base);
-    const others = same(rest);
-    let known = this.posteriors.get(own);
-    if (!known) {
-      known = new Map();
-      this.posteriors.set(own, known);
-    }
-    let posterior = known.get(others);
-    if (!posterior) {
-      const apart = dot(this.prior, others);
-      const support = others.map((value, i) => (own[i] ?? 0) * (ARMS_AGREE * (value / apart) + 1 - ARMS_AGREE));
-      const total = dot(this.prior, support);
-      posterior = this.prior.map((share, i) => (share * (support[i] ?? 0)) / total);
-      known.set(others, posterior);
-    }
+  private posterior(cell: Cell): Posterior {
+    let trials = 0;
+    for (const { base } of cell.arms) trials += base.passed + base.failed;
+    const last = this.byCell[cell.index];
+    if (last?.trials === trials) return last;
+
+    const all = pooled(cell.arms, (arm) => arm.base);
+    const own = same.of(cell.base);
+    const others = same.of({ passed: all.passed - cell.base.passed, failed: all.failed - cell.base.failed });
+    const known = this.byCounts.get(own) ?? new Map<Curve, Posterior>();
+    this.byCounts.set(own, known);
+    const posterior = known.get(others) ?? this.update(own, others, trials);
+    known.set(others, posterior);
+    this.byCell[cell.index] = posterior;
     return posterior;
+  }
+
+  private update(own: Curve, others: Curve, trials: number): Posterior {
+    const apart = dot(this.prior, others);
+    const shares = this.prior.slice();
+    let total = 0;
+    for (let i = 0; i < shares.length; i++) {
+      const share = (shares[i] ?? 0) * (own[i] ?? 0) * ((ARMS_AGREE * (others[i] ?? 0)) / apart + 1 - ARMS_AGREE);
+      shares[i] = share;
+      total += share;
+    }
+    return { trials, shares, mean: dot(shares, RATES) / total };
   }
 }

@@ -1,14 +1,14 @@
 import { shuffled } from "../core/random.js";
-import type { Belief } from "./belief.js";
+import { Belief, CHANGES } from "./belief.js";
 import { byCase, type Cell } from "./cell.js";
-import { rate, size } from "./count.js";
+import { pooled, rate, size, sum } from "./count.js";
 import type { Plan } from "./plan.js";
-import { lossOf, type Single, type Trials } from "./trials.js";
+import { lossOf, type Pair, type Single, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
 import { Wealth } from "./wealth.js";
 
 /** A case is cleared when the odds of each of these losses have fallen this low. */
-const CLEARED = { broke: 0.005, halved: 0.025 };
+const CLEARED = { broke: 0.005, halved: 0.035 };
 const SUSPECT = 100;
 /** A cell still in doubt after this many trials of the candidate becomes a suspect. */
 const MOST_SINGLES = 14;
@@ -24,19 +24,16 @@ interface Watch {
   pairs: number;
 }
 
-export interface Breaks {
-  broke: Cell[];
-  retried: Cell[];
-}
-
-function reassess(watch: Watch, trials: Trials, belief: Belief, strictness: number): void {
+function reassess(watch: Watch, trials: Trials, belief: Belief, strictness: number, easier: boolean): void {
   const passing = watch.arms.filter((cell) => belief.baseRate(cell) >= 0.5);
-  const halved = passing.reduce((odds, cell) => odds * belief.odds(cell, "halved"), Math.sign(passing.length));
+  const together = pooled(passing, (cell) => cell.candidate);
+  const halved = sum(passing, (cell) => belief.odds(cell, CHANGES.halved, together) / passing.length);
   watch.odds = halved;
   watch.open = watch.arms.filter((cell) => {
-    const broke = belief.odds(cell, "broke");
+    const broke = belief.odds(cell, CHANGES.broke);
     watch.odds = Math.max(watch.odds, broke);
     if (broke * strictness > CLEARED.broke) return true;
+    if (easier && belief.odds(cell, CHANGES.masked) > CLEARED.broke) return true;
     if (!passing.includes(cell)) return size(cell.candidate) === 0;
     return size(cell.candidate) < trials.repeats || halved * strictness > CLEARED.halved;
   });
@@ -50,61 +47,87 @@ function reassess(watch: Watch, trials: Trials, belief: Belief, strictness: numb
   if (watch.pairs >= MOST_PAIRS + trials.repeats * watch.arms.length) watch.open = [];
 }
 
-/** Where the candidate fails and the base may fail too, it is the base that needs another look. */
+/** Once the candidate has failed a few times, the doubt is mostly over whether the base fails there too. */
 function nextSide(cell: Cell, belief: Belief): Single {
-  const baseInDoubt = cell.candidate.failed > cell.candidate.passed && belief.baseRate(cell) < 0.5;
-  return { cell, side: baseInDoubt && size(cell.base) < size(cell.candidate) + MOST_SINGLES ? "base" : "candidate" };
+  const { base, candidate } = cell;
+  const inCase = pooled(cell.arms, (arm) => arm.candidate);
+  const failing = belief.baseRate(cell) < 0.5 ? rate(candidate) < 0.5 : inCase.failed >= 2 && rate(inCase) < 0.75;
+  const baseInDoubt = failing && candidate.failed > 0 && size(base) < size(candidate) + 3;
+  return { cell, side: baseInDoubt ? "base" : "candidate" };
 }
 
 /** Runs the candidate on each case until a large loss there is unlikely, or is confirmed on fresh pairs. */
-export function* findBreaks(
-  trials: Trials,
-  belief: Belief,
-  cells: readonly Cell[],
-  strictness: number,
-): Plan<Ask, Breaks> {
-  let watches = shuffled(byCase(cells), trials.random).map(
-    (arms): Watch => ({ arms, open: arms, odds: 1, suspect: false, wealth: new Wealth(), pairs: 0 }),
-  );
-  // More cases raise more false suspects.
-  const confirmed = 40 + 4 * watches.length;
-  const wide = Math.max(2 * trials.width, cells.length / 4);
-  const losses = new Map<Cell, number>();
-  let touched = watches;
+export class BreakSearch {
+  private readonly belief: Belief;
+  /** More cases raise more false suspects, so this grows with them. */
+  private readonly confirmed: number;
+  /** For each cell that got pairs, those the candidate lost less those it won. */
+  private readonly losses = new Map<Cell, number>();
+  private readonly watches: Watch[];
 
-  while (!trials.halt) {
-    for (const watch of touched) reassess(watch, trials, belief, strictness);
-    watches = watches.filter(({ open }) => open.length > 0).sort((a, b) => b.odds - a.odds);
-    const [first] = watches;
-    if (!first) break;
-    // A likely break ends the guard, so little else is paid for beside it.
-    const limit = first.odds >= SUSPECT ? trials.width : wide;
-    const paired: Cell[] = [];
-    const singles: Single[] = [];
-    touched = [];
-    for (const watch of watches) {
-      if (2 * paired.length + singles.length >= limit) break;
-      touched.push(watch);
-      for (const cell of watch.open) {
-        if (watch.suspect) paired.push(cell);
-        else singles.push(nextSide(cell, belief));
+  constructor(
+    private readonly trials: Trials,
+    private readonly cells: readonly Cell[],
+    private readonly strictness: number,
+  ) {
+    this.belief = new Belief(cells);
+    this.watches = shuffled(byCase(cells), trials.random).map((arms) => ({
+      arms,
+      open: arms,
+      odds: 1,
+      suspect: false,
+      wealth: new Wealth(),
+      pairs: 0,
+    }));
+    this.confirmed = 40 + 4 * this.watches.length;
+  }
+
+  get retried(): Cell[] {
+    return [...this.losses.keys()];
+  }
+
+  /** Answers with the cells that broke. It pauses after `pauseAt` trials, unless a break looks likely. */
+  *run({ pauseAt = Infinity, easier = false } = {}): Plan<Ask, Cell[]> {
+    const { trials, belief } = this;
+    let waiting = this.watches;
+    let touched = waiting;
+    while (!trials.halt) {
+      for (const watch of touched) reassess(watch, trials, belief, this.strictness, easier);
+      waiting = waiting.filter(({ open }) => open.length > 0).sort((a, b) => b.odds - a.odds);
+      const [first] = waiting;
+      if (!first || (first.odds < SUSPECT && trials.asked >= pauseAt)) break;
+      // A likely break ends the guard, so little else is paid for beside it.
+      const limit = first.odds >= SUSPECT ? trials.width / 2 : Math.max(2 * trials.width, this.cells.length / 4);
+      const paired: Cell[] = [];
+      const singles: Single[] = [];
+      touched = [];
+      for (const watch of waiting) {
+        if (2 * paired.length + singles.length >= limit) break;
+        touched.push(watch);
+        if (watch.suspect) paired.push(...watch.open);
+        else for (const cell of watch.open) singles.push(nextSide(cell, belief));
       }
+      const pairs = yield* trials.run(first.suspect ? "confirm" : "guard", paired, singles);
+      const broke = pairs.length > 0 ? touched.flatMap((watch) => this.settle(watch, pairs)) : [];
+      if (broke.length > 0) return broke;
     }
-    for (const pair of yield* trials.run(first.suspect ? "confirm" : "guard", paired, singles)) {
-      const watch = touched.find(({ arms }) => arms.includes(pair.cell));
-      if (!watch) continue;
+    return [];
+  }
+
+  /** Scores a case's new pairs, and names its arms that broke once that is confirmed. */
+  private settle(watch: Watch, pairs: readonly Pair[]): Cell[] {
+    for (const pair of pairs) {
+      if (!watch.arms.includes(pair.cell)) continue;
       watch.wealth.bet(lossOf(pair));
       watch.pairs++;
-      losses.set(pair.cell, (losses.get(pair.cell) ?? 0) + lossOf(pair));
+      this.losses.set(pair.cell, this.lost(pair.cell) + lossOf(pair));
     }
-    const broke = touched
-      .filter(({ suspect, wealth }) => suspect && wealth.value >= confirmed)
-      .flatMap(({ arms }) => {
-        const net = (cell: Cell) => losses.get(cell) ?? 0;
-        const worst = Math.max(...arms.map(net));
-        return arms.filter((cell) => net(cell) >= worst / 3);
-      });
-    if (broke.length > 0) return { broke, retried: [...losses.keys()] };
+    if (watch.wealth.value < this.confirmed) return [];
+    const worst = Math.max(...watch.arms.map((cell) => this.lost(cell)));
+    return watch.arms.filter((cell) => this.lost(cell) >= worst / 3);
   }
-  return { broke: [], retried: [...losses.keys()] };
+
+  private lost(cell: Cell): number {
+    return this.losses.get(cell) ?? 0;
+  }
 }

@@ -6,6 +6,7 @@ import { graded, lossOf, type Single, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
 import { Wealth } from "./wealth.js";
 
+const LIKELY = 10;
 const CONFIRMED = 60;
 const MOST_PAIRS = 600;
 const MOST_PAIRS_PER_CELL = 40;
@@ -21,9 +22,10 @@ const POOLS = {
 // Closer together near 1, where steady cases are.
 const RATES = Array.from({ length: 24 }, (_, i) => 1 - 0.7 * ((i + 0.5) / 24) ** 2);
 
+const log = (count: Count, p: number) => count.passed * Math.log(p) + count.failed * Math.log(1 - p);
+
 /** How much better a drop explains the two counts than one shared rate does. */
 function oddsOfDrop(base: Count, candidate: Count, drop: number): number {
-  const log = (count: Count, p: number) => count.passed * Math.log(p) + count.failed * Math.log(1 - p);
   const logs = RATES.map((p) => {
     const before = log(base, p);
     return { same: before + log(candidate, p), dropped: before + log(candidate, p - drop) };
@@ -77,16 +79,24 @@ function* erodes(trials: Trials, cells: Cell[], drop: number, cleared: number, s
   return false;
 }
 
+function pool(cells: readonly Cell[], name: keyof typeof POOLS): Cell[] {
+  return byCase(cells).flatMap((arms) => (poolOf(arms) === name ? arms : []));
+}
+
+/** Whether an erosion is so likely already that it should be settled before each case is. */
+export function looksEroded(cells: readonly Cell[]): boolean {
+  const steady = pool(cells, "steady");
+  const base = pooled(steady, (cell) => cell.base);
+  const candidate = pooled(steady, (cell) => cell.candidate);
+  return oddsOfDrop(base, candidate, POOLS.steady.drop) > LIKELY;
+}
+
 /** Looks for a small loss spread over many cases, and confirms it on fresh pairs. */
 export function* findErosion(trials: Trials, cells: readonly Cell[], strictness: number): Plan<Ask, boolean> {
-  const pools: Record<keyof typeof POOLS, Cell[]> = { steady: [], shaky: [] };
-  for (const arms of byCase(cells)) {
-    const pool = poolOf(arms);
-    if (pool) pools[pool].push(...arms);
-  }
   for (const name of ["steady", "shaky"] as const) {
     const { drop, cleared } = POOLS[name];
-    if (pools[name].length > 0 && (yield* erodes(trials, pools[name], drop, cleared, strictness))) return true;
+    const members = pool(cells, name);
+    if (members.length > 0 && (yield* erodes(trials, members, drop, cleared, strictness))) return true;
   }
   return false;
 }

@@ -1,8 +1,8 @@
-import { Belief } from "./belief.js";
-import { findBreaks } from "./breaks.js";
+import { BreakSearch } from "./breaks.js";
 import { type Cell, comparable, indexes, unreachable } from "./cell.js";
 import { size, sum } from "./count.js";
-import { findErosion } from "./erosion.js";
+import { gotEasier } from "./drift.js";
+import { findErosion, looksEroded } from "./erosion.js";
 import { missable } from "./missable.js";
 import type { Plan } from "./plan.js";
 import { Trials } from "./trials.js";
@@ -20,10 +20,20 @@ export function* guard(input: GuardInput): Plan<Ask, GuardResult> {
 export function* runGuard(trials: Trials, strictness: number): Plan<Ask, GuardResult> {
   yield* trials.measure(trials.cells);
   const cells = trials.cells.filter(comparable);
-  const { broke, retried } = yield* findBreaks(trials, new Belief(cells), cells, strictness);
-  if (broke.length > 0) return conclude(trials, { kind: "broke", cells: indexes(broke) }, retried);
-  const eroded = yield* findErosion(trials, cells, strictness);
-  return conclude(trials, eroded ? { kind: "eroded" } : null, retried);
+  const search = new BreakSearch(trials, cells, strictness);
+  return conclude(trials, yield* findLoss(trials, cells, search, strictness), search.retried);
+}
+
+function* findLoss(trials: Trials, cells: Cell[], search: BreakSearch, strictness: number): Plan<Ask, Cause | null> {
+  let broke = yield* search.run({ pauseAt: trials.asked + 1.5 * cells.length });
+  // An erosion keeps many cases in doubt at once, so it is cheaper to settle it first.
+  if (broke.length === 0 && looksEroded(cells) && (yield* findErosion(trials, cells, strictness))) {
+    return { kind: "eroded" };
+  }
+  if (broke.length === 0) broke = yield* search.run();
+  if (broke.length === 0 && gotEasier(cells)) broke = yield* search.run({ easier: true });
+  if (broke.length > 0) return { kind: "broke", cells: indexes(broke) };
+  return (yield* findErosion(trials, cells, strictness)) ? { kind: "eroded" } : null;
 }
 
 /** About what the guard has still to spend. */

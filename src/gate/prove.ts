@@ -1,14 +1,15 @@
 import { shuffled } from "../core/random.js";
-import type { Belief } from "./belief.js";
-import type { Cell } from "./cell.js";
-import { size, sum } from "./count.js";
+import { type Belief, CHANGES } from "./belief.js";
+import { byCase, type Cell } from "./cell.js";
+import { size } from "./count.js";
 import type { Plan } from "./plan.js";
 import { gainOf, type Single, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
 import type { Wealth } from "./wealth.js";
 
-/** Give up when a gain has become this much less likely than it was before any trial. */
-const HOPELESS = 0.15;
+/** A cell is given up when a gain there has become this much less likely. With few cells, patience is cheap. */
+const HOPELESS = { few: 0.1, many: 0.14 };
+const FEW = 6;
 /** A cell gets pairs, which cost double, from these odds on. */
 const PROMISING = 2;
 const PAIRS_PER_NAT = 20;
@@ -17,30 +18,45 @@ const UNTRIED = { passed: 0, failed: 0 };
 
 export interface Proof {
   kind: "gain" | "nothing-failing" | "screened-out" | "unproved";
-  /** The cells where the candidate won more pairs than it lost. */
+  /** The cells that carried the gain. */
   cells: Cell[];
   pairs: number;
 }
 
 interface Target {
   cell: Cell;
+  /** The other failing arms of its case. */
+  siblings: Target[];
   /** The room for a gain, before any trial of the candidate. */
   room: number;
+  evidence: number;
   odds: number;
   promise: number;
   net: number;
 }
 
 function reassess(targets: Target[], belief: Belief): void {
-  const evidence = new Map(targets.map(({ cell, room }) => [cell, belief.odds(cell, "gained") / room]));
+  for (const target of targets) target.evidence = belief.odds(target.cell, CHANGES.gained) / target.room;
   for (const target of targets) {
-    const { cell, room } = target;
-    // A gain in one arm usually comes with a gain in the others.
-    const others = cell.arms.reduce((odds, arm) => (arm === cell ? odds : odds * (evidence.get(arm) ?? 1)), 1);
-    const shared = 9 - 80 / (9 + others);
-    target.odds = room * (evidence.get(cell) ?? 1) * shared;
-    target.promise = (1 - 1 / (1 + target.odds / 4)) * (1 - belief.baseRate(cell));
+    let others = 1;
+    for (const sibling of target.siblings) others *= sibling.evidence;
+    // Nine times in ten a gain in one arm comes with a gain in the others, and so does the lack of one.
+    target.odds = target.room * target.evidence * (9 - 80 / (9 + others));
+    target.promise = (1 - 1 / (1 + target.odds / 4)) * (1 - belief.baseRate(target.cell));
   }
+}
+
+function toTargets(failing: readonly Cell[], belief: Belief): Target[] {
+  return byCase(failing).flatMap((arms) => {
+    const targets = arms
+      .map((cell): Target => {
+        const room = belief.odds(cell, CHANGES.gained, UNTRIED);
+        return { cell, siblings: [], room, evidence: 1, odds: room, promise: 0, net: 0 };
+      })
+      .filter(({ room }) => room > 1e-9);
+    for (const target of targets) target.siblings = targets.filter((other) => other !== target);
+    return targets;
+  });
 }
 
 /** Screens the failing cells with the candidate alone, and bets on fresh pairs where it looks better. */
@@ -55,23 +71,24 @@ export function* prove(
     trials.random,
   );
   if (failing.length === 0) return { kind: "nothing-failing", cells: [], pairs: 0 };
-  const targets = failing
-    .map((cell) => ({ cell, room: belief.odds(cell, "gained", UNTRIED), odds: 0, promise: 0, net: 0 }))
-    .filter(({ room }) => room > 1e-9);
-  const room = sum(targets, (target) => target.room);
+  const targets = toTargets(failing, belief);
   const mostRoom = Math.max(...targets.map((target) => target.room));
+  const serious = targets.filter(({ room }) => room > mostRoom / 2).length;
+  const hopeless = mostRoom * (serious <= FEW ? HOPELESS.few : HOPELESS.many);
   const mostPairs = PAIRS_PER_NAT * Math.log(Math.max(threshold, 20));
   let pairs = 0;
 
   while (!trials.halt && pairs < mostPairs) {
     reassess(targets, belief);
-    if (sum(targets, (target) => target.odds) <= HOPELESS * room) break;
-    targets.sort((a, b) => b.promise - a.promise);
-    const ready = ({ cell, odds }: Target) => odds >= PROMISING * mostRoom || size(cell.candidate) >= SCREENS_PER_CELL;
-    const best = targets[0]?.promise ?? 0;
-    const paired = targets.filter((target) => ready(target) && target.promise >= 0.6 * best).slice(0, trials.width / 2);
+    const alive = targets.filter(({ odds }) => odds > hopeless).sort((a, b) => b.promise - a.promise);
+    if (alive.length === 0) break;
+    const best = alive[0]?.promise ?? 0;
+    const paired = alive
+      .filter(({ cell, odds }) => odds >= PROMISING * mostRoom || size(cell.candidate) >= SCREENS_PER_CELL)
+      .filter(({ promise }) => promise >= 0.6 * best)
+      .slice(0, trials.width / 2);
     if (paired.length === 0) {
-      const open = targets.filter((target) => target.promise >= 0.25 * best).slice(0, trials.width);
+      const open = alive.filter((target) => target.promise >= 0.25 * best).slice(0, trials.width);
       const singles = open.map(({ cell }): Single => ({ cell, side: "candidate" }));
       yield* trials.run(phase ?? "screen", [], singles);
       continue;
@@ -87,8 +104,10 @@ export function* prove(
       wealth.bet(gainOf(pair));
       pairs++;
     }
-    const gained = targets.filter(({ net }) => net > 0).map(({ cell }) => cell);
-    if (wealth.value >= threshold && gained.length > 0) return { kind: "gain", cells: gained, pairs };
+    if (wealth.value < threshold) continue;
+    const lead = Math.max(...targets.map(({ net }) => net));
+    const gained = targets.filter(({ net }) => net >= lead / 3).map(({ cell }) => cell);
+    if (lead > 0) return { kind: "gain", cells: gained, pairs };
   }
   return { kind: pairs > 0 ? "unproved" : "screened-out", cells: [], pairs };
 }

@@ -74,7 +74,9 @@ export class Trials {
     planned.forEach((single, i) => {
       this.record(single, seen[i] ?? UNRUN);
     });
-    if (!this.halt) this.haltOnErrors(planned);
+    // What finished of a batch that was cut short is a biased sample: failures are often slower.
+    if (this.halt) return [];
+    this.haltOnErrors(planned);
     return paired.map((cell, i) => {
       const first = planned[2 * i]?.side === "candidate" ? 1 : 0;
       return { cell, reference: seen[2 * i + first] ?? UNRUN, candidate: seen[2 * i + 1 - first] ?? UNRUN };
