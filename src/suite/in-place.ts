@@ -1,14 +1,14 @@
-import { readdirSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import { isInside } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
-import { byCodeUnit } from "../core/hash.js";
 import { isEvalFile, realPath } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import type { Case } from "../core/suite.js";
 import { readDocument } from "./case-file.js";
-import { type Draft, finish, type Reader, skip } from "./import/draft.js";
+import { type Draft, type Reader, skip } from "./import/draft.js";
 import { evalDrafts, evalItems } from "./import/evals.js";
+import { finish } from "./import/finish.js";
+import { namesIn } from "./import/linked.js";
 import { questionOf } from "./overlap.js";
 import { locate, placeOf, wholeFile } from "./place.js";
 
@@ -24,10 +24,10 @@ export async function readInPlace(
 ): Promise<Case[] | null> {
   const evals = posix.join(skill.path, "evals");
   const files = [
-    ...namesIn(root, skill.path)
+    ...jsonFilesIn(root, skill.path)
       .filter(isEvalFile)
       .map((name) => posix.join(skill.path, name)),
-    ...namesIn(root, evals)
+    ...jsonFilesIn(root, evals)
       .filter((name) => isEvalFile(name) || /trigger/i.test(name))
       .map((name) => `${evals}/${name}`),
   ];
@@ -61,12 +61,6 @@ export async function readInPlace(
   return kept;
 }
 
-function namesIn(root: string, folder: string): string[] {
-  try {
-    return readdirSync(join(root, folder))
-      .filter((name) => /^[^.].*\.jsonl?$/i.test(name))
-      .sort(byCodeUnit);
-  } catch {
-    return [];
-  }
+function jsonFilesIn(root: string, folder: string): string[] {
+  return namesIn(join(root, folder)).filter((name) => /^[^.].*\.jsonl?$/i.test(name));
 }

@@ -1,16 +1,8 @@
 import { posix } from "node:path";
 import { type Document, isRecord, itemsOf, partOf } from "../../core/document.js";
 import { RatchetError } from "../../core/errors.js";
-import type { Files } from "../../core/files.js";
-import { hashOf, short } from "../../core/hash.js";
-import { isEvalFile } from "../../core/reach.js";
-import type { Case, Check } from "../../core/suite.js";
 import { oneLine } from "../../core/text.js";
-import { validate } from "../../core/validate.js";
-import { caseHash, readFixtures } from "../case.js";
-import { toChecks } from "../checks.js";
 import type { Place } from "../place.js";
-import { NativeCheck } from "../schema.js";
 
 /** Something in another tool's file that has no native form. */
 export interface Skipped {
@@ -29,6 +21,8 @@ export type Converted = Record<string, unknown> | { why: string };
 export interface Draft {
   at: Document;
   id?: string;
+  /** The skill that it tests, where one file covers several. */
+  skill?: string;
   input: string;
   note?: string;
   tags?: string[];
@@ -67,6 +61,18 @@ export function eachAt(at: Document, ...path: string[]): Document[] {
   return Array.isArray(part.value) ? itemsOf(part) : part.value == null || part.value === "" ? [] : [part];
 }
 
+export function textsAt(at: Document, ...path: string[]): string[] {
+  return eachAt(at, ...path).map((item) => textAt(item) ?? "");
+}
+
+/** Fixtures that are written as `{src, dest}`. */
+export function copiedFiles(at: Document, key: string): NonNullable<Draft["fixtures"]> {
+  return eachAt(at, key).map((item) => {
+    const source = textAt(item, "src") ?? textAt(item) ?? "(unnamed)";
+    return { at: item, path: textAt(item, "dest") ?? posix.basename(source), source };
+  });
+}
+
 export function keysOf(at: Document): string[] {
   return isRecord(at.value) ? Object.keys(at.value) : [];
 }
@@ -85,85 +91,9 @@ export function unread(at: Document, known: string): { at: Document; why: string
     .map((key) => ({ at: partOf(at, key), why: `\`${oneLine(key, 60)}\` has no native form.` }));
 }
 
-/** Checks every part of each draft as a native case is checked, and lists the parts that do not pass. */
-export async function finish(drafts: Draft[], reader: Reader): Promise<Case[]> {
-  const cases = new Map<string, Case>();
-  for (const draft of drafts) {
-    const name = slug(draft.id ?? "") || `case-${short(hashOf(draft.input))}`;
-    if (!draft.input.trim()) {
-      skip(reader, "case", draft.at, "It has no prompt that can be read as one message.", draft.id && name);
-      continue;
-    }
-    const own: Reader = { ...reader, skipped: [] };
-    const content = {
-      input: draft.input,
-      files: filesOf(draft, own),
-      checkFiles: {},
-      applies: draft.applies ?? true,
-      checks: await checksOf(draft, own),
-    };
-    const hash = caseHash(content);
-    const id = cases.has(name) ? `${name}-${short(hash)}` : name;
-    if (cases.get(name)?.hash === hash || cases.has(id)) {
-      skip(reader, "case", draft.at, "It repeats an earlier case.", name);
-      continue;
-    }
-    for (const { at, why } of draft.lost ?? []) skip(own, "field", at, why);
-    reader.skipped.push(...own.skipped.map((item) => ({ ...item, case: id })));
-    const place = { file: draft.at.file, line: draft.at.lineOf([]) || 1 };
-    const note = draft.note?.trim() && { note: draft.note.trim() };
-    cases.set(id, { id, set: "regression", ...content, tags: draft.tags ?? [], ...note, hash, ...place });
-  }
-  return [...cases.values()];
-}
-
-async function checksOf(draft: Draft, reader: Reader): Promise<Check[]> {
-  const checks = new Map<string, Check>();
-  const add = (check: Check) => checks.set(hashOf(check), check);
-  for (const { at, check, prose } of draft.checks) {
-    let why = "why" in check ? String(check.why) : "";
-    try {
-      const here = { file: at.file, value: check, lineOf: () => at.lineOf([]) };
-      if (!why) (await toChecks(validate(NativeCheck, here), here, reader.place)).forEach(add);
-    } catch (error) {
-      why = problemOf(error);
-    }
-    if (why && prose) add({ kind: "judge", criterion: prose, negated: false });
-    if (why) skip(reader, "check", at, prose ? `${why} Its description goes to the judge instead.` : why);
-  }
-  return [...checks.values()];
-}
-
-function filesOf(draft: Draft, reader: Reader): Files {
-  const place = { ...reader.place, bases: draft.bases ?? reader.place.bases };
-  let files: Files = {};
-  for (const { at, path, source } of draft.fixtures ?? []) {
-    try {
-      const found = Object.entries(readFixtures({ [path]: source }, at, place));
-      // A fixture folder may hold the eval file itself, and with it the answers.
-      files = {
-        ...files,
-        ...Object.fromEntries(found.filter(([name]) => name === path || !isEvalFile(posix.basename(name)))),
-      };
-    } catch (error) {
-      skip(reader, "fixture", at, problemOf(error));
-    }
-  }
-  return files;
-}
-
 /** An error's message without its place. Anything but a RatchetError is thrown on. */
 export function problemOf(error: unknown): string {
   if (!(error instanceof RatchetError)) throw error;
   const place = error.file ? `${error.file}${error.line ? `:${error.line}` : ""}: ` : "";
   return error.message.slice(place.length);
-}
-
-function slug(text: string): string {
-  const words = text.match(/[\p{L}\p{M}\p{N}_.]+/gu) ?? [];
-  const name = [...words.join("-").toLowerCase()]
-    .slice(0, 80)
-    .join("")
-    .replace(/[-.]+$/, "");
-  return /^[\d.]+$/.test(name) ? `eval-${name}` : name;
 }

@@ -1,0 +1,133 @@
+import { type Document, errorAt, isRecord, partOf } from "../../core/document.js";
+import { escapeRegex } from "../regex.js";
+import { type Converted, type Draft, eachAt, keysOf, problemOf, type Reader, skip, textAt, unread } from "./draft.js";
+import { linkedDocuments, linkedText } from "./linked.js";
+import { anyOf, not, unknownType } from "./typed.js";
+
+type Render = (template: string) => string;
+
+/** A promptfoo config, or a bare list of its tests. Each test gives one case for each prompt. */
+export function promptfooDrafts(document: Document, reader: Reader): Draft[] {
+  const defaults = expand(reader, eachAt(document, "defaultTest"))[0] ?? partOf(document, "defaultTest");
+  const tests = expand(reader, Array.isArray(document.value) ? eachAt(document) : eachAt(document, "tests"));
+  const prompts = eachAt(document, "prompts");
+  for (const at of eachAt(document, "scenarios")) skip(reader, "case", at, "Scenarios are not expanded.");
+
+  return tests.flatMap((test) =>
+    (prompts.length > 0 ? prompts : [null]).flatMap((prompt, index) => {
+      const name = textAt(test, "description");
+      const id = name && prompts.length > 1 ? `prompt ${index + 1} ${name}` : name;
+      try {
+        return [{ ...draftOf(test, defaults, prompt, reader), id }];
+      } catch (error) {
+        skip(reader, "case", test, problemOf(error), id);
+        return [];
+      }
+    }),
+  );
+}
+
+function expand(reader: Reader, items: Document[]): Document[] {
+  return items.flatMap((item) => {
+    const path = textAt(item)?.replace(/^file:\/\//, "");
+    return path ? linkedDocuments(reader, path, item).flatMap((linked) => eachAt(linked)) : [item];
+  });
+}
+
+function draftOf(test: Document, defaults: Document, prompt: Document | null, reader: Reader): Draft {
+  const vars = new Map(
+    [defaults, test].flatMap((at) => keysOf(partOf(at, "vars")).map((key) => [key, partOf(at, "vars", key)])),
+  );
+  const load = (text: string) => (text.startsWith("file://") ? linkedText(reader, text.slice(7), test) : text);
+  const render: Render = (template) =>
+    template.replace(/\{\{(.*?)\}\}|\{%/gs, (whole, inner?: string) => {
+      const value = vars.get(inner?.trim() ?? "")?.value;
+      if (value === undefined || typeof value === "object") {
+        throw errorAt(test, `\`${whole}\` is not a variable that holds plain text.`);
+      }
+      return load(String(value));
+    });
+
+  const main = ["prompt", "input", "query", "question", "message"].find((key) => vars.has(key));
+  const only = vars.size === 1 ? [...vars.keys()][0] : undefined;
+  if (!prompt && !main && !only)
+    throw errorAt(test, "Its prompt is not known.", "Import the config that names this file.");
+  const written = prompt ? (textAt(prompt) ?? textAt(prompt, "raw", "id") ?? "") : `{{${main ?? only}}}`;
+  const template = load(written);
+  if (/^file:.*\.(py|[cm]?[jt]s)$/.test(written) || /^\s*(\[\s*\{\s*"role"|- role:)/.test(template)) {
+    throw errorAt(test, "Its prompt is a program or a conversation, and a case has one message.");
+  }
+
+  const skill = textAt(partOf(test, "metadata"), "skill");
+  const draft: Draft = {
+    at: test,
+    skill,
+    input: render(template),
+    note: textAt(test, "description"),
+    checks: [],
+    lost: [defaults, test].flatMap((at) => [
+      ...unread(at, "description vars assert metadata options"),
+      ...unread(partOf(at, "options"), "provider"),
+    ]),
+  };
+  // A routing test asks a stand-in for the agent to print a skill's name. Here the agent itself chooses.
+  const isRouting = /trigger|routing/.test(textAt(partOf(test, "metadata"), "type") ?? "");
+  const owner = skill ?? reader.skill;
+  for (const at of [defaults, test].flatMap(assertionsOf)) {
+    if (!(isRouting && owner && textAt(at, "type") === "equals")) draft.checks.push({ at, check: checkOf(at, render) });
+    else if (textAt(at, "value") === owner) draft.checks.push({ at, check: { "skill-used": true } });
+    else draft.applies = false;
+  }
+  return { ...draft, tags: isRouting ? ["trigger"] : [] };
+}
+
+function assertionsOf(at: Document): Document[] {
+  return eachAt(at, "assert").flatMap((item) =>
+    textAt(item, "type") === "assert-set" && !textAt(item, "threshold") ? assertionsOf(item) : [item],
+  );
+}
+
+function checkOf(at: Document, render: Render): Converted {
+  const type = textAt(at, "type") ?? "(no type)";
+  if (textAt(at, "transform")) return { why: "It checks the answer after a `transform`." };
+  if (partOf(at, "weight").value === 0) return { why: "Its weight is 0, so it never fails a test." };
+  try {
+    const check = positive(type.replace(/^not-/, ""), at, render) ?? unknownType(type);
+    return type.startsWith("not-") ? not(check) : check;
+  } catch (error) {
+    return { why: problemOf(error) };
+  }
+}
+
+function positive(type: string, at: Document, render: Render): Converted | undefined {
+  const { value } = partOf(at, "value");
+  if (typeof value === "string" && value.startsWith("file://")) {
+    return type === "is-json"
+      ? { "json-schema": value.slice(7) }
+      : { why: `\`${type}\` takes its value from ${value}.` };
+  }
+  if (type === "is-json") return { "json-schema": value ?? true };
+  if (type === "equals" && isRecord(value)) return { json: { path: "$", equals: value } };
+  if (
+    !/^(i?contains(-any|-all)?|equals|regex|starts-with|llm-rubric|g-eval|model-graded-closedqa|(model-graded-)?factuality)$/.test(
+      type,
+    )
+  ) {
+    return undefined;
+  }
+  const texts = eachAt(at, "value").map((item) => render(textAt(item) ?? ""));
+  const [text = ""] = texts;
+  const ignoreCase = type.startsWith("icontains");
+  const items = Array.isArray(value) ? texts : text.split(",").map((item) => item.trim());
+  if (type.endsWith("-any")) return anyOf(items, ignoreCase ? "i" : "");
+  if (type.endsWith("-all") && textAt(at, "type")?.startsWith("not-")) {
+    const pattern = `^${items.map((item) => `(?=[\\s\\S]*${escapeRegex(item)})`).join("")}`;
+    return { regex: { pattern, flags: ignoreCase ? "i" : "" } };
+  }
+  if (type.endsWith("-all")) return { contains: items.map((item) => ({ text: item, ignoreCase })) };
+  if (type.endsWith("contains")) return { contains: { text, ignoreCase } };
+  if (type === "equals") return { equals: text };
+  if (type === "regex") return { regex: { pattern: text } };
+  if (type === "starts-with") return { regex: { pattern: `^${escapeRegex(text)}` } };
+  return { judge: type.endsWith("factuality") ? `The answer agrees with these facts: ${text}` : texts };
+}
