@@ -19,3 +19,13 @@ export function bounded<T>(work: () => T): T {
     runner.context.work = undefined;
   }
 }
+
+/**
+ * Whether a search is sure to end soon, so that it can skip `bounded`, which starts a thread each time. With no repeated
+ * group and few choices, backtracking is at worst quadratic in a short text.
+ */
+export function isQuick(source: string, text: string): boolean {
+  const count = (marks: RegExp) => source.match(marks)?.length ?? 0;
+  const isSimple = count(/\)[*+{]|\\[1-9kq]/g) === 0 && count(/[*+{]/g) <= 1 && count(/[|?]/g) <= 4;
+  return isSimple && source.length <= 100 && text.length <= 1000;
+}

@@ -1,6 +1,6 @@
 import type { SuiteSettings } from "../core/suite.js";
 import { plural } from "../core/text.js";
-import { bounded } from "./bounded.js";
+import { bounded, isQuick } from "./bounded.js";
 import { describeRegex } from "./describe.js";
 import { holds, lacks, type Observation, shown, ungraded } from "./observation.js";
 
@@ -27,7 +27,8 @@ export function equals(output: string, { text, ignoreCase }: Wanted): Observatio
 }
 
 export function matches(subject: string, actual: string, regex: { source: string; flags: string }): Observation {
-  const match = bounded(() => new RegExp(regex.source, regex.flags).exec(actual));
+  const search = () => new RegExp(regex.source, regex.flags).exec(actual);
+  const match = isQuick(regex.source, actual) ? search() : bounded(search);
   return match
     ? holds(`${subject} contains ${shown(match[0])}, but must have nothing that matches ${describeRegex(regex)}.`)
     : lacks(`${subject} must match ${describeRegex(regex)}, and does not.`);
