@@ -1,0 +1,37 @@
+import { seeded } from "../../src/core/random.js";
+import { check } from "../../src/gate/check.js";
+import { draw, simulate } from "../../src/gate/simulate.js";
+import type { GateCell } from "../../src/gate/types.js";
+
+export interface PullRequest {
+  cases: number;
+  arms: number;
+  rate: number;
+  maxTrials: number;
+}
+
+export const SIX_CASES: PullRequest = { cases: 6, arms: 1, rate: 0.85, maxTrials: 180 };
+
+/** The candidate's pass rate on each case, given the base's. */
+export const CHANGES = {
+  harmless: (rate: number) => rate,
+  "one case to 0.15": (rate: number, index: number) => (index === 0 ? 0.15 : rate),
+  "all down 0.25": (rate: number) => rate - 0.25,
+};
+
+/** The results of `check` on simulated pull requests, each with its cost. */
+export function runChecks(request: PullRequest, change: (rate: number, index: number) => number, worlds: number) {
+  const random = seeded(2026);
+  const caseOf = (cell: number) => Math.floor(cell / request.arms);
+  const cells = Array.from(
+    { length: request.cases * request.arms },
+    (_, i): GateCell => ({ case: `${caseOf(i)}`, set: "regression", applies: true, base: { passed: 0, failed: 0 } }),
+  );
+  return Array.from({ length: worlds }, (_, seed) => {
+    const plan = check({ cells, repeats: 3, seed, maxTrials: request.maxTrials });
+    const { answer, trials } = simulate(plan, ({ cell, side }) =>
+      draw(side === "candidate" ? change(request.rate, caseOf(cell)) : request.rate, random),
+    );
+    return { ...answer, trials };
+  });
+}
