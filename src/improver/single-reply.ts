@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Call, ok, type Result } from "../core/call.js";
-import type { Model } from "../core/model.js";
+import type { Message, Model } from "../core/model.js";
 import type { Attempt, Brief, Example, ImproverReply, Proposal } from "../core/proposal.js";
 import type { Skill } from "../core/skill.js";
 import { oneLine } from "../core/text.js";
@@ -8,7 +8,7 @@ import { instructionsOf } from "../skill/instructions.js";
 import { chooseFew, groupByCause } from "./causes.js";
 import { CUT_OFF } from "./reply.js";
 
-// With these limits the prompt stays under 6,000 characters, whatever the brief holds.
+// With these limits the prompt stays under 7,000 characters, whatever the brief holds.
 const MOST_CHOICES = 6;
 const LONGEST_CHOICE = 500;
 const LONGEST_QUOTE = 300;
@@ -18,6 +18,30 @@ const WIDEN_EVERY = 3;
 
 const SYSTEM = "You correct mistakes in instructions.";
 const MISSING = "An instruction is missing.";
+
+const FORMAT = "Reply in JSON with old_instruction, new_instruction and reason.";
+
+/** Without one worked example, a small model often writes an answer to the request in place of an instruction. */
+const WORKED_EXAMPLE: Message[] = [
+  {
+    role: "user",
+    text: `Instructions:
+- Start each note with a greeting and the reader's name.
+
+Request: Tell Sam that the build is done.
+Wrong answer: Hello Sam, the build is done.
+Feedback: The answer contains "Hello", which it must not.
+
+${taskFor('not-contains "Hello"')} ${FORMAT}`,
+  },
+  {
+    role: "assistant",
+    text: `{ "old_instruction": "Start each note with a greeting and the reader's name.", \
+"new_instruction": "Start each note with only the reader's name.", \
+"reason": "The old instruction asked for a greeting, so the answer had one." }`,
+    toolRequests: [],
+  },
+];
 
 const Reply = z.object({ old_instruction: z.string(), new_instruction: z.string().trim().min(1), reason: z.string() });
 
@@ -46,9 +70,10 @@ export async function proposeInOneReply(model: Model, brief: Brief, call: Call):
     required: Object.keys(Reply.shape),
     additionalProperties: false,
   };
-  // A small model copies any change that it is shown, so it hears only of those that the owner turned down.
+  // A small model is apt to copy what it is shown, so it hears only of the changes that the owner turned down.
   const attempts = brief.rejected.filter(({ byOwner }) => byOwner || !model.small).slice(-MOST_ATTEMPTS);
-  const messages = [{ role: "user" as const, text: promptFor(failure, choices, attempts, description !== null) }];
+  const prompt = promptFor(failure, choices, attempts, description !== null);
+  const messages = [...WORKED_EXAMPLE, { role: "user" as const, text: prompt }];
   const result = await model.complete({ system: SYSTEM, messages, schema, maxTokens: model.small ? 400 : 4096 }, call);
   if (!result.ok) return result;
   if (result.value.stop === "cut-off") return ok(CUT_OFF);
@@ -60,7 +85,7 @@ function promptFor(failure: Example, choices: Choice[], attempts: Attempt[], abo
   const quote = (text: string) => oneLine(text, LONGEST_QUOTE);
   const task = aboutLoading
     ? `The instruction says when to use a skill. Rewrite it so that it ${failure.case.applies ? "covers" : "leaves out"} requests of this kind.`
-    : `Find the instruction that led to the wrong answer, and rewrite it so that the answer ${quote(failure.expected.join(" and "))}.`;
+    : taskFor(quote(failure.expected.join(" and ")));
   const lines = [
     "Instructions:",
     ...choices.map((choice) => `- ${choice.text}`),
@@ -72,9 +97,13 @@ function promptFor(failure: Example, choices: Choice[], attempts: Attempt[], abo
       ({ proposal, patch, reason }) => `Turned down before: ${quote(proposal?.replace ?? patch)} Why: ${quote(reason)}`,
     ),
     "",
-    `${task} Reply in JSON with old_instruction, new_instruction and reason.`,
+    `${task} ${FORMAT}`,
   ];
   return lines.join("\n");
+}
+
+function taskFor(expected: string): string {
+  return `Find the instruction that led to the wrong answer, and rewrite it so that the answer ${expected}.`;
 }
 
 function replyOf(text: string, choices: Choice[]): ImproverReply {

@@ -31,7 +31,7 @@ async function propose(fields = {}, { text, stop = "end", words = "New words.", 
   const model = {
     small,
     async complete({ system, messages, schema }) {
-      seen.prompt = system + messages[0].text;
+      seen.prompt = system + messages.map((message) => message.text).join("");
       seen.offered = schema.properties.old_instruction.enum;
       const json = JSON.stringify({ old_instruction: seen.offered[0], new_instruction: words, reason: "Because." });
       return ok({ message: { text: text?.(json) ?? json }, stop, usage: NO_USAGE });
@@ -129,7 +129,7 @@ it("fits a small context whatever the brief's size", async () => {
     rejected: Array(50).fill(attempt(long, long, true)),
   });
   expect(prompt).toContain("Rule 5");
-  expect(prompt.length).toBeLessThan(6000);
+  expect(prompt.length).toBeLessThan(7000);
 });
 
 it("only proposes text that occurs exactly once", async () => {
