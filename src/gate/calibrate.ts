@@ -13,7 +13,7 @@ const ONE_CASE = [0.9, 0.7, 0.5, 0.4, 0.3, 0.2];
 const ALL_CASES = [0.4, 0.3, 0.2, 0.15, 0.1, 0.05];
 /** Fewer simulations of a large suite keep the work about the same. */
 const CELL_RUNS = 3000;
-const RUNS = { least: 20, most: 100 };
+const RUNS = { least: 20, most: 50 };
 
 export interface CalibrateInput extends GuardInput {
   threshold: number;

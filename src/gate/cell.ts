@@ -19,6 +19,8 @@ export interface Cell {
   base: Count;
   /** Its own errors and ungraded trials are failures here, so that they draw the gate's attention. */
   candidate: Count;
+  /** How many of the candidate's failures are of that kind. */
+  forfeits: number;
   without: Count;
   attempts: Record<Side, Attempts & { lostInARow: number }>;
   loaded: boolean | undefined;
@@ -39,6 +41,7 @@ export function toCells(given: readonly GateCell[]): Cell[] {
       arms,
       base: { passed: one.base.passed, failed: one.base.failed },
       candidate: { passed: 0, failed: 0 },
+      forfeits: 0,
       without: { passed: one.without?.passed ?? 0, failed: one.without?.failed ?? 0 },
       attempts: { base: noAttempts(), candidate: noAttempts(), without: noAttempts() },
       loaded: one.loaded,

@@ -6,7 +6,7 @@ export interface Interval {
   high: number;
 }
 
-export const Z95 = 1.96;
+const Z95 = 1.96;
 
 /** Wilson's 95% interval for a pass rate. With no trials it is 0 to 1. */
 export function wilson(count: Count): Interval {

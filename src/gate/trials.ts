@@ -117,7 +117,10 @@ export class Trials {
     }
     attempts.lost++;
     attempts.lostInARow++;
-    if (side === "candidate" && forfeited(observation)) cell.candidate.failed++;
+    if (side === "candidate" && forfeited(observation)) {
+      cell.candidate.failed++;
+      cell.forfeits++;
+    }
     if (observation.outcome === "error") this.lostInARow++;
     else if (side === "base" && size(cell.base) === 0 && attempts.lost >= 2) cell.ungraded = true;
   }
