@@ -6,7 +6,7 @@ import { messageOf } from "../core/errors.js";
 import type { SuiteSettings } from "../core/suite.js";
 import { oneLine } from "../core/text.js";
 import { cleanEnvironment } from "../workspace/environment.js";
-import { endGroup, endTree, endWithUs, HAS_GROUPS } from "../workspace/process-tree.js";
+import { endGroup, endTree, endWithUs, HAS_GROUPS, readyWatchdog } from "../workspace/process-tree.js";
 import { refused, type Tool } from "./tool.js";
 
 type Server = SuiteSettings["mcp"][number];
@@ -57,6 +57,7 @@ function processTransport([program = "", ...args]: string[], cwd: string, signal
   const transport: Transport = {
     async start() {
       signal.throwIfAborted();
+      readyWatchdog();
       const child = spawn(program, args, { cwd, env: cleanEnvironment(), detached: HAS_GROUPS });
       const { pid } = child;
       if (pid === undefined) throw (await once(child, "error"))[0];

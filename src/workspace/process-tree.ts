@@ -10,14 +10,18 @@ const WATCHDOG = 'while read -r line; do live=$line; done; for id in $live; do k
 const live = new Set<number>();
 let watchdog: Socket | null | undefined;
 
+/** Call this before starting a program, which would otherwise be unwatched while the watchdog starts. */
+export function readyWatchdog(): void {
+  if (watchdog !== undefined) return;
+  watchdog = startWatchdog();
+  process.once("exit", () => {
+    for (const leader of live) endTree(leader);
+  });
+}
+
 /** Ends the group that `pid` leads when we go, even by kill -9. The returned function withdraws that. */
 export function endWithUs(pid: number): () => void {
-  if (watchdog === undefined) {
-    watchdog = startWatchdog();
-    process.once("exit", () => {
-      for (const leader of live) endTree(leader);
-    });
-  }
+  readyWatchdog();
   const report = () => watchdog?.write(`${[...live].join(" ")}\n`);
   live.add(pid);
   report();

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { messageOf } from "../core/errors.js";
-import { endGroup, endTree, endWithUs, HAS_GROUPS } from "./process-tree.js";
+import { endGroup, endTree, endWithUs, HAS_GROUPS, readyWatchdog } from "./process-tree.js";
 
 export interface ProcessRequest {
   command: string[];
@@ -35,6 +35,7 @@ export async function runProcess({ command, cwd, env, input, signal }: ProcessRe
   const [program = "", ...args] = command;
   const options = { cwd, env, extendEnv: false, input: input ?? "", buffer: false, reject: false } as const;
   const start = () => execa(program, args, { ...options, detached: HAS_GROUPS });
+  readyWatchdog();
   let child: ReturnType<typeof start>;
   try {
     child = start();

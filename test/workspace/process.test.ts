@@ -65,8 +65,9 @@ test("a background child that holds the pipes is ended, and the result stands", 
 
 test.each(["SIGINT", "SIGKILL"])("children end when Ratchet itself is ended by %s", async (signal) => {
   const cwd = folder();
+  // `cat` waits for the end of its input, which comes once the watchdog has been told of the process.
   const code = `import { runProcess } from ${JSON.stringify(join(inject("dist"), "workspace/process.js"))};
-    const command = ["sh", "-c", "sleep 100 & echo $$ $! > pids; wait"];
+    const command = ["sh", "-c", "cat; sleep 100 & echo $$ $! > pids; wait"];
     await runProcess({ command, cwd: ".", env: process.env, signal: new AbortController().signal });`;
   const parent = spawn(process.execPath, ["--input-type=module", "-e", code], { cwd, stdio: "inherit" });
   const pids = await pidsIn(cwd);
