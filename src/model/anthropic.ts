@@ -1,7 +1,8 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import type { Message } from "../core/model.js";
-import { type Answer, type Api, clientOptions, type Endpoint, ModelName, Tokens, withoutVariables } from "./api.js";
+import { type Answer, type Api, clientOptions, type Endpoint, ModelName, parseReply, withoutVariables } from "./api.js";
+import { AnthropicUsage } from "./usage.js";
 
 /** This API has no default of its own. */
 const MAX_TOKENS = 8192;
@@ -19,14 +20,7 @@ const Reply = z.object({
   model: ModelName,
   content: z.array(z.looseObject({ type: z.string(), text: z.string().optional() })),
   stop_reason: z.string().nullish(),
-  usage: z
-    .object({
-      input_tokens: Tokens,
-      output_tokens: Tokens,
-      cache_read_input_tokens: Tokens,
-      cache_creation_input_tokens: Tokens,
-    })
-    .nullish(),
+  usage: AnthropicUsage.nullable().default(null),
 });
 const ToolUse = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
 
@@ -49,7 +43,7 @@ export function anthropicApi(endpoint: Endpoint): Api {
       output_config: schema && { format: { type: "json_schema", schema } },
     };
     // `messages.create` would print warnings about old models, in the middle of our own output.
-    return answerOf(Reply.parse(await client.post("/v1/messages", { body, signal })));
+    return answerOf(parseReply(Reply, await client.post("/v1/messages", { body, signal })));
   };
 }
 
@@ -91,13 +85,6 @@ function answerOf({ model, content, stop_reason, usage }: z.infer<typeof Reply>)
     message: { role: "assistant", text, toolRequests, raw: content.filter((block) => block.text !== "") },
     stop: STOPS[stop_reason ?? ""] ?? (toolRequests.length ? "tools" : "end"),
     model,
-    usage: usage
-      ? {
-          input: usage.input_tokens,
-          output: usage.output_tokens,
-          cacheRead: usage.cache_read_input_tokens,
-          cacheWrite: usage.cache_creation_input_tokens,
-        }
-      : null,
+    usage,
   };
 }

@@ -30,14 +30,17 @@ export interface Endpoint extends Destination {
   transport: Transport;
 }
 
-/** A count that a compatible server may leave out. */
-export const Tokens = z
-  .number()
-  .nonnegative()
-  .nullish()
-  .transform((count) => count ?? 0);
-
 export const ModelName = z.string().min(1).optional().catch(undefined);
+
+/** Gateways report a failure upstream as an `error` in a reply with status 200. It is thrown as a status would be. */
+export function parseReply<T>(schema: z.ZodType<T>, body: unknown): T {
+  const reply = schema.safeParse(body);
+  if (reply.success) return reply.data;
+  const error = (body as { error?: { code?: unknown } } | null)?.error;
+  if (!error) throw reply.error;
+  const status = Number(error.code) >= 400 && Number(error.code) < 600 ? Number(error.code) : 502;
+  throw Object.assign(new Error(JSON.stringify(error)), { status, error, headers: new Headers() });
+}
 
 /** Builds an SDK's client, which would otherwise take headers, logging and accounts from its vendor's variables. */
 export function withoutVariables<T>(prefix: string, build: () => T): T {

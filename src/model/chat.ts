@@ -1,8 +1,9 @@
 import type OpenAI from "openai";
 import { z } from "zod";
 import type { Message } from "../core/model.js";
-import { type Answer, type Api, type Endpoint, ModelName, Tokens } from "./api.js";
-import { CacheDetails, cacheKeyOf, formatOf, openaiClient, readArguments, usageOf, writeArguments } from "./openai.js";
+import { type Answer, type Api, type Endpoint, ModelName, parseReply } from "./api.js";
+import { cacheKeyOf, formatOf, openaiClient, readArguments, writeArguments } from "./openai.js";
+import { ChatUsage } from "./usage.js";
 
 const STOPS: Record<string, Answer["stop"]> = {
   length: "cut-off",
@@ -29,7 +30,7 @@ const Choice = z.object({
 const Reply = z.object({
   model: ModelName,
   choices: z.tuple([Choice], z.unknown()),
-  usage: z.object({ prompt_tokens: Tokens, completion_tokens: Tokens, prompt_tokens_details: CacheDetails }).nullish(),
+  usage: ChatUsage.nullable().default(null),
 });
 
 export function chatApi(endpoint: Endpoint): Api {
@@ -50,7 +51,7 @@ export function chatApi(endpoint: Endpoint): Api {
       prompt_cache_key: cacheKeyOf(endpoint, system),
       [limit]: maxTokens,
     };
-    return answerOf(Reply.parse(await client.chat.completions.create(body, { signal })), messages.length);
+    return answerOf(parseReply(Reply, await client.chat.completions.create(body, { signal })), messages.length);
   };
 }
 
@@ -86,6 +87,6 @@ function answerOf({ model, choices: [choice], usage }: z.infer<typeof Reply>, tu
     message: { role: "assistant", text, toolRequests, raw },
     stop: refusal ? "refusal" : (STOPS[choice.finish_reason ?? ""] ?? (calls.length ? "tools" : "end")),
     model,
-    usage: usage ? usageOf(usage.prompt_tokens, usage.completion_tokens, usage.prompt_tokens_details) : null,
+    usage,
   };
 }

@@ -1,21 +1,10 @@
 // What OpenAI's two APIs share.
 import OpenAI from "openai";
-import { z } from "zod";
-import type { Usage } from "../core/call.js";
 import { sha256 } from "../core/hash.js";
-import { clientOptions, type Endpoint, Tokens, withoutVariables } from "./api.js";
+import { clientOptions, type Endpoint, withoutVariables } from "./api.js";
 
 export function openaiClient(endpoint: Endpoint): OpenAI {
   return withoutVariables("OPENAI_", () => new OpenAI(clientOptions(endpoint)));
-}
-
-export const CacheDetails = z.object({ cached_tokens: Tokens, cache_write_tokens: Tokens }).nullish();
-
-/** OpenAI counts cached tokens as a part of the input. */
-export function usageOf(input: number, output: number, details: z.infer<typeof CacheDetails>): Usage {
-  const cacheRead = details?.cached_tokens ?? 0;
-  const cacheWrite = details?.cache_write_tokens ?? 0;
-  return { input: Math.max(0, input - cacheRead - cacheWrite), output, cacheRead, cacheWrite };
 }
 
 /** Routes the trials of one arm to the same cache. Compatible servers may refuse the field. */

@@ -1,8 +1,9 @@
 import type OpenAI from "openai";
 import { z } from "zod";
 import type { Message } from "../core/model.js";
-import { type Answer, type Api, type Endpoint, ModelName, Tokens } from "./api.js";
-import { CacheDetails, cacheKeyOf, formatOf, openaiClient, readArguments, usageOf, writeArguments } from "./openai.js";
+import { type Answer, type Api, type Endpoint, ModelName, parseReply } from "./api.js";
+import { cacheKeyOf, formatOf, openaiClient, readArguments, writeArguments } from "./openai.js";
+import { ResponsesUsage } from "./usage.js";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
@@ -12,7 +13,7 @@ const Reply = z.object({
   status: z.string().nullish(),
   incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
   output: z.array(z.looseObject({ type: z.string(), content: z.array(Part).nullish() })),
-  usage: z.object({ input_tokens: Tokens, output_tokens: Tokens, input_tokens_details: CacheDetails }).nullish(),
+  usage: ResponsesUsage.nullable().default(null),
 });
 const FunctionCall = z.object({ call_id: z.string(), name: z.string(), arguments: z.unknown() });
 
@@ -39,7 +40,7 @@ export function responsesApi(endpoint: Endpoint): Api {
       store: false,
       include: quirks.includes("no-encrypted-reasoning") ? undefined : ["reasoning.encrypted_content"],
     };
-    return answerOf(Reply.parse(await client.responses.create(body, { signal })));
+    return answerOf(parseReply(Reply, await client.responses.create(body, { signal })));
   };
 }
 
@@ -69,7 +70,7 @@ function answerOf(reply: z.infer<typeof Reply>): Answer {
     message: { role: "assistant", text, toolRequests, raw: output },
     stop: earlyStopOf(reply) ?? (refused ? "refusal" : toolRequests.length ? "tools" : "end"),
     model,
-    usage: usage ? usageOf(usage.input_tokens, usage.output_tokens, usage.input_tokens_details) : null,
+    usage,
   };
 }
 

@@ -219,6 +219,11 @@ test("a wait of an hour is reported, not sat out", async () => {
   expect((await ask()).ok).toBe(true);
 });
 
+test("a gateway's error in a reply with status 200 is read as that error", async () => {
+  const { ask } = await start("chat", [{ status: 200, body: { error: { code: 402, message: "Top up." } } }]);
+  expect((await ask()).fault).toMatchObject({ kind: "fatal", message: expect.stringContaining("Top up.") });
+});
+
 test("a server that is down is an outage that says so", async () => {
   const { ask, mock } = await start("chat", ["ok"]);
   await mock.close();

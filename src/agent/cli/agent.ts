@@ -2,20 +2,17 @@ import { mkdirSync, rmSync } from "node:fs";
 import { devNull } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { Agent, AgentTask, Transcript } from "../../core/agent.js";
-import { addUsage, type Call, type Fault, fault, type Meter, NO_USAGE, ok, type Result } from "../../core/call.js";
+import { addUsage, type Call, fault, type Meter, ok, type Result } from "../../core/call.js";
 import type { AgentSettings } from "../../core/config.js";
-import { cutMiddle, oneLine, printable } from "../../core/text.js";
-import { withoutKey } from "../../model/key.js";
 import { cleanEnvironment } from "../../workspace/environment.js";
-import { type ProcessResult, resolveCommand, runProcess } from "../../workspace/process.js";
+import { resolveCommand, runProcess } from "../../workspace/process.js";
 import type { Sandbox } from "../../workspace/sandbox.js";
 import { SKILLS_FOLDER, withoutTemporaryPaths } from "../../workspace/workspace.js";
-import { missingProgram } from "../missing-program.js";
 import { modelMayLoad, systemPrompt } from "../prompt.js";
 import { openBridge } from "./bridge.js";
-import type { Account, Cli, Trial } from "./cli.js";
+import type { Cli, Trial } from "./cli.js";
+import { endOf } from "./ending.js";
 import { Relay } from "./relay.js";
-import type { Reply } from "./reply.js";
 import { offerSkills } from "./skills.js";
 import { serveTools } from "./tools.js";
 import { stepsOf } from "./transcript.js";
@@ -27,9 +24,6 @@ export interface CliContext {
 
 const DEFAULT_TURNS = 20;
 const ABORTED = fault("aborted", "The trial was stopped.");
-/** What no later trial would get past: no login, or a release that does not take our flags. */
-const BROKEN_SETUP =
-  /not (logged|signed) in|\/login|(log|sign) in again|unknown option|unexpected argument|error loading config|unknown (configuration )?field/i;
 
 /** Runs an agent CLI once for each trial, in a home of its own, with its model calls passing through a relay. */
 export function cliAgent(cli: Cli, settings: AgentSettings, { root, sandbox }: CliContext): Agent {
@@ -89,13 +83,20 @@ export function cliAgent(cli: Cli, settings: AgentSettings, { root, sandbox }: C
     });
     if (!tools.ok) return tools;
 
+    const refusal = meter.claim();
+    if (refusal) return { ok: false, fault: refusal };
     const ran = await runProcess({ command: [...program, ...args], cwd, env, input, signal });
     const stdout = ran.stdout.replaceAll(skillsFolder, resolve(cwd, SKILLS_FOLDER));
     const account = cli.read(withoutTemporaryPaths(stdout, cwd));
     const replies = relay.replies();
-    charge(meter, replies, account);
+    const answered = replies.at(-1)?.model;
+    // A wrapper or a managed setting can send the calls past the relay, and then only the CLI has counted them.
+    const usage = replies.length > 0 ? replies.map((reply) => reply.usage).reduce(addUsage) : account.usage;
+    // A CLI knows only its own vendor's prices.
+    const usd = settings.baseUrl ? undefined : account.usd;
+    if (usage) meter.charge({ model: settings.model ?? answered ?? cli.program, answered, usage, usd });
 
-    const end = audit?.(account) ?? relay.stopped ?? endOf(account, replies, relay, ran);
+    const end = audit?.(account) ?? relay.stopped ?? endOf(cli, ran, account, replies, relay.failure);
     if (typeof end !== "string") return { ok: false, fault: end };
     const called = calledIn(trial);
     const given = skills
@@ -109,41 +110,6 @@ export function cliAgent(cli: Cli, settings: AgentSettings, { root, sandbox }: C
       chose: !inline && called.length === 0,
       toolsReported: true,
     });
-  }
-
-  function charge(meter: Meter, replies: Reply[], account: Account): void {
-    const last = replies.at(-1);
-    if (!last) return;
-    meter.charge({
-      model: settings.model ?? last.model ?? cli.program,
-      answered: last.model,
-      usage: replies.map((reply) => reply.usage).reduce(addUsage, NO_USAGE),
-      // A CLI knows only its own vendor's prices.
-      usd: settings.baseUrl ? undefined : account.usd,
-    });
-  }
-
-  function endOf(account: Account, replies: Reply[], relay: Relay, ran: ProcessResult): Transcript["end"] | Fault {
-    const missing = missingProgram(ran);
-    if (missing) {
-      return {
-        kind: "fatal",
-        message: `${cli.name} cannot start: ${missing} Install ${cli.package}, or set \`command\`.`,
-      };
-    }
-    // An answer that no model gave, such as a built-in command's, is not the agent's work.
-    if (!relay.failure && replies.length > 0) {
-      const end = replies.at(-1)?.stop ?? account.end;
-      if (end && end !== "failed") return end;
-    }
-    const text = withoutKey(account.output || ran.stderr.trim() || ran.stdout.trim(), cli.destination.key);
-    const said = printable(oneLine(cutMiddle(text.replaceAll(/127\.0\.0\.1:\d+\/\w+/g, "relay"), 400), 400));
-    if (replies.length === 0 && !relay.failure && BROKEN_SETUP.test(text)) {
-      return { kind: "fatal", message: `${cli.name} cannot run: ${said}` };
-    }
-    const message =
-      relay.failure ?? `${cli.name} gave no answer (exit code ${ran.exitCode})${said ? `: ${said}` : "."}`;
-    return { kind: "outage", message };
   }
 
   return { run, parallel: cli.parallel, close: async () => {} };

@@ -96,6 +96,7 @@ function launchOf(trial: Trial, settings: AgentSettings, key: Key | null): Launc
       CLAUDE_CODE_SHELL_PREFIX: router?.prefix,
       CLAUDE_CODE_MAX_RETRIES: "2",
       CLAUDE_CODE_MAX_OUTPUT_TOKENS: settings.maxTokens?.toString(),
+      MCP_TOOL_TIMEOUT: String(Math.ceil(settings.timeout * 1000)),
       DISABLE_TELEMETRY: "1",
       DISABLE_ERROR_REPORTING: "1",
       DISABLE_AUTOUPDATER: "1",

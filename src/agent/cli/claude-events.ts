@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { AnthropicUsage } from "../../model/usage.js";
 import { type Account, type Action, MCP_SERVER } from "./cli.js";
 import { readLines } from "./lines.js";
 
@@ -31,6 +32,7 @@ const Event = z.discriminatedUnion("type", [
     terminal_reason: z.string().nullish(),
     result: z.string().nullish(),
     errors: z.array(z.string()).catch([]),
+    usage: AnthropicUsage.optional().catch(undefined),
     total_cost_usd: z.number().optional().catch(undefined),
   }),
 ]);
@@ -46,7 +48,7 @@ export function readClaudeEvents(stdout: string): Account {
       // An API error has the subtype "success".
       const limited = event.terminal_reason === "max_turns" || event.subtype === "error_max_turns";
       const end = limited ? "limit" : event.is_error ? "failed" : "finished";
-      ending = { end, output: event.result ?? event.errors.join(" "), usd: event.total_cost_usd };
+      ending = { end, output: event.result ?? event.errors.join(" "), usage: event.usage, usd: event.total_cost_usd };
       continue;
     }
     // The CLI words its own errors as messages of the model, and a skill's body as one of the user.

@@ -1,5 +1,5 @@
 import type { AgentTask, ToolCall } from "../../core/agent.js";
-import type { Fault, Result } from "../../core/call.js";
+import type { Fault, Result, Usage } from "../../core/call.js";
 import type { Skill } from "../../core/skill.js";
 import type { Destination } from "../../model/api.js";
 import type { Tool } from "../tool.js";
@@ -47,6 +47,7 @@ export interface Account {
   end: "finished" | "limit" | "failed" | null;
   /** The final answer, or for `failed` the reason. */
   output: string;
+  usage?: Usage;
   usd?: number;
 }
 

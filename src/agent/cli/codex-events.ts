@@ -1,7 +1,18 @@
 import { z } from "zod";
+import { openaiUsage, Tokens } from "../../model/usage.js";
 import { type Account, type Action, MCP_SERVER } from "./cli.js";
 import { readLines } from "./lines.js";
 
+const CodexUsage = z
+  .object({
+    input_tokens: Tokens,
+    output_tokens: Tokens,
+    cached_input_tokens: Tokens,
+    cache_write_input_tokens: Tokens,
+  })
+  .transform((usage) =>
+    openaiUsage(usage.input_tokens, usage.output_tokens, usage.cached_input_tokens, usage.cache_write_input_tokens),
+  );
 const Problem = z.object({ message: z.string() });
 const Item = z.discriminatedUnion("type", [
   z.object({ type: z.literal("agent_message"), text: z.string() }),
@@ -24,7 +35,7 @@ const Item = z.discriminatedUnion("type", [
 ]);
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["item.started", "item.completed"]), item: z.object({ id: z.string() }).and(Item) }),
-  z.object({ type: z.literal("turn.completed") }),
+  z.object({ type: z.literal("turn.completed"), usage: CodexUsage.optional().catch(undefined) }),
   // Events of type `error` also turn up in good runs.
   z.object({ type: z.literal("turn.failed"), error: Problem.catch({ message: "" }) }),
 ]);
@@ -35,7 +46,7 @@ export function readCodexEvents(stdout: string): Account {
   const items = new Map<string, Action>();
   let ending: Omit<Account, "actions"> = { end: null, output: "" };
   for (const event of readLines(stdout, Event)) {
-    if (event.type === "turn.completed") ending = { end: "finished", output: "" };
+    if (event.type === "turn.completed") ending = { end: "finished", output: "", usage: event.usage };
     else if (event.type === "turn.failed") ending = { end: "failed", output: event.error.message };
     else items.set(event.item.id, actionOf(event.item));
   }
@@ -43,7 +54,7 @@ export function readCodexEvents(stdout: string): Account {
   const actions = [...items.values()];
   const last = actions.at(-1);
   if (ending.end !== "finished" || last?.type !== "text") return { actions, ...ending };
-  return { actions: actions.slice(0, -1), end: "finished", output: last.text };
+  return { actions: actions.slice(0, -1), ...ending, output: last.text };
 }
 
 function actionOf(item: z.infer<typeof Item>): Action {

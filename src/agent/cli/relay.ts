@@ -24,6 +24,7 @@ export class Relay {
   /** Why the latest call failed, if it did. */
   failure: string | null = null;
   readonly #bodies: Buffer[][] = [];
+  #calls = 0;
   #mayRefresh: boolean;
 
   constructor(
@@ -42,7 +43,7 @@ export class Relay {
     const closed = whenClosed(response);
     const body = await buffer(request);
     const isCall = request.method === "POST" && MODEL_CALL.test(request.url ?? "");
-    if (isCall) this.stopped ??= this.#turns() >= this.maxTurns ? "limit" : this.meter.claim();
+    if (isCall) this.stopped ??= this.#admit();
     if (this.stopped) return refuse(response);
 
     let answer: IncomingMessage;
@@ -65,6 +66,12 @@ export class Relay {
     else if (isCall) this.#fail({ status, headers, message: said, error: parseJson(said) });
     return this.stopped || status < 400 ? refuse(response) : response.writeHead(status, passedOn(answer)).end(said);
   };
+
+  #admit(): Fault | "limit" | null {
+    if (this.#turns() >= this.maxTurns) return "limit";
+    // The first call was claimed before the CLI started.
+    return this.#calls++ === 0 ? null : this.meter.claim();
+  }
 
   #send(request: IncomingMessage, body: Buffer, signal: AbortSignal): Promise<IncomingMessage> {
     const { url, key, role } = this.destination;

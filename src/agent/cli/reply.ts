@@ -1,16 +1,13 @@
 import { z } from "zod";
 import type { Usage } from "../../core/call.js";
 import { ModelName } from "../../model/api.js";
+import { AnthropicUsage, ResponsesUsage } from "../../model/usage.js";
 import { readLines } from "./lines.js";
 
-const Count = z.number().nonnegative().nullish();
-const Counts = z.object({
-  input_tokens: Count,
-  output_tokens: Count,
-  cache_read_input_tokens: Count,
-  cache_creation_input_tokens: Count,
-  input_tokens_details: z.object({ cached_tokens: Count, cache_write_tokens: Count }).nullish(),
-});
+/** Anthropic counts cached tokens beside the input, and OpenAI within it, in fields of different names. */
+const Counts = z
+  .looseObject({})
+  .transform((usage) => ("input_tokens_details" in usage ? ResponsesUsage : AnthropicUsage).safeParse(usage).data);
 const Part = z.object({
   model: ModelName,
   usage: Counts.nullish(),
@@ -44,24 +41,19 @@ export interface Reply {
 export function readReply(body: string): Reply {
   const lines = body.trimStart().startsWith("{") ? body.replaceAll("\n", " ") : body.replace(/^data:/gm, "");
   const parts = readLines(lines, Event).flatMap((event) => [event, event.message, event.delta, event.response]);
-  // A stream's counts are running totals, and a later event may leave some out.
   const last = <T>(pick: (part: z.infer<typeof Part>) => T | null | undefined) =>
     parts.flatMap((part) => (part && pick(part)) ?? []).at(-1);
-  const count = (pick: (usage: z.infer<typeof Counts>) => number | null | undefined) =>
-    last(({ usage }) => (usage && pick(usage)) || null) ?? 0;
-
-  // OpenAI counts cached tokens within the input, and Anthropic beside it.
-  const readWithin = count((usage) => usage.input_tokens_details?.cached_tokens);
-  const writtenWithin = count((usage) => usage.input_tokens_details?.cache_write_tokens);
+  // A stream's counts are running totals, and a later event may leave some out.
+  const count = (kind: keyof Usage) => last(({ usage }) => usage?.[kind] || null) ?? 0;
   return {
     model: last((part) => part.model),
     whole: parts.some((part) => part?.stop_reason || part?.status === "completed" || part?.status === "incomplete"),
     stop: STOPS[last((part) => part.stop_reason ?? part.incomplete_details?.reason) ?? ""],
     usage: {
-      input: Math.max(0, count((usage) => usage.input_tokens) - readWithin - writtenWithin),
-      output: count((usage) => usage.output_tokens),
-      cacheRead: readWithin + count((usage) => usage.cache_read_input_tokens),
-      cacheWrite: writtenWithin + count((usage) => usage.cache_creation_input_tokens),
+      input: count("input"),
+      output: count("output"),
+      cacheRead: count("cacheRead"),
+      cacheWrite: count("cacheWrite"),
     },
   };
 }

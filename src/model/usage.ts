@@ -1,0 +1,45 @@
+// How each API counts tokens, read into counts that do not overlap.
+import { z } from "zod";
+import type { Usage } from "../core/call.js";
+
+/** A count that a compatible server may leave out. */
+export const Tokens = z
+  .number()
+  .nonnegative()
+  .nullish()
+  .transform((count) => count ?? 0);
+
+/** OpenAI counts cached tokens as a part of the input. */
+export function openaiUsage(input: number, output: number, cacheRead = 0, cacheWrite = 0): Usage {
+  return { input: Math.max(0, input - cacheRead - cacheWrite), output, cacheRead, cacheWrite };
+}
+
+const Cached = z.object({ cached_tokens: Tokens, cache_write_tokens: Tokens }).nullish();
+
+export const ChatUsage = z
+  .object({ prompt_tokens: Tokens, completion_tokens: Tokens, prompt_tokens_details: Cached })
+  .transform(({ prompt_tokens, completion_tokens, prompt_tokens_details: cached }) =>
+    openaiUsage(prompt_tokens, completion_tokens, cached?.cached_tokens, cached?.cache_write_tokens),
+  );
+
+export const ResponsesUsage = z
+  .object({ input_tokens: Tokens, output_tokens: Tokens, input_tokens_details: Cached })
+  .transform(({ input_tokens, output_tokens, input_tokens_details: cached }) =>
+    openaiUsage(input_tokens, output_tokens, cached?.cached_tokens, cached?.cache_write_tokens),
+  );
+
+export const AnthropicUsage = z
+  .object({
+    input_tokens: Tokens,
+    output_tokens: Tokens,
+    cache_read_input_tokens: Tokens,
+    cache_creation_input_tokens: Tokens,
+  })
+  .transform(
+    (usage): Usage => ({
+      input: usage.input_tokens,
+      output: usage.output_tokens,
+      cacheRead: usage.cache_read_input_tokens,
+      cacheWrite: usage.cache_creation_input_tokens,
+    }),
+  );
