@@ -122,7 +122,7 @@ function replyOf(text: string, choices: Choice[]): ImproverReply {
 
 /** A small model chooses among instructions almost blindly, so the words that they share with the failure rank them. */
 function shortlist({ skill, rejected }: Brief, failure: Example): Choice[] {
-  const seen = wordsOf([failure.case.input, failure.transcript.output, ...failure.feedback].join(" "));
+  const seen = wordsOf([failure.case.input, failure.transcript.output, ...failure.expected].join(" "));
   const ranked = choicesOf(skill)
     .map((choice) => ({ choice, score: [...wordsOf(choice.text)].filter((word) => seen.has(word)).length }))
     .sort((a, b) => b.score - a.score)
