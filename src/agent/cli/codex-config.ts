@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import type { AgentSettings } from "../../core/config.js";
 import { isInside } from "../../core/files.js";
 import { viewOf } from "../../workspace/view.js";
@@ -93,14 +93,27 @@ function filesystemOf(trial: Trial, root: string, scratch: string, executable: s
     ...view.filter(({ visible }) => visible).map(({ path }) => path),
     ...[node, ...tools, join(trial.home, OWN_SKILLS), resolve(work, SKILLS_FOLDER)].filter(existsSync),
   ];
-  const hidden = view.filter(({ path, visible }) => !visible && shown.some((folder) => isInside(folder, path)));
+  const exposed = view.flatMap(({ path, visible }) =>
+    !visible && shown.some((folder) => isInside(folder, path)) ? path : [],
+  );
+  // One denial inside another stops Codex's sandbox from starting.
+  const hidden = exposed.filter((path) => !exposed.some((outer) => outer !== path && isInside(outer, path)));
   return {
     ":minimal": "read",
     ...Object.fromEntries(shown.map((path) => [path, "read"])),
-    ...Object.fromEntries(hidden.map(({ path }) => [path, "deny"])),
+    ...Object.fromEntries(hidden.flatMap((path) => deniedIn(path, shown)).map((path) => [path, "deny"])),
     [work]: trial.shell || trial.files ? "write" : undefined,
     [scratch]: "write",
   };
+}
+
+/** Codex cannot reach a program inside a denied folder, so there the denials go around it. */
+function deniedIn(path: string, shown: string[]): string[] {
+  if (!shown.some((inner) => isInside(path, inner))) return [path];
+  if (shown.includes(path) || basename(path) === "node_modules") return [];
+  return readdirSync(path, { withFileTypes: true })
+    .filter((entry) => !entry.isSymbolicLink())
+    .flatMap((entry) => deniedIn(join(path, entry.name), shown));
 }
 
 function pairsOf(table: object): string[] {
