@@ -72,6 +72,10 @@ export const Config = z.strictObject({
     .record(z.string(), z.array(z.string()))
     .optional()
     .describe("Skills that ship together. Default: all of them."),
+  owners: z
+    .record(z.string(), z.union([z.string(), z.array(z.string())]))
+    .optional()
+    .describe("Whose queue each skill's proposals are in; `*` stands for the rest. Default: CODEOWNERS."),
   repeats: count.max(100_000).default(3),
   concurrency: count.max(4096).default(8),
   budget: z
@@ -87,6 +91,7 @@ export const Config = z.strictObject({
       alpha: z.number().gt(0).max(0.5).default(0.05).describe("The chance of a false gain in one sweep of a skill."),
       requireHeldoutGain: z.boolean().default(false),
       maxEditChars: count.default(600),
+      heldoutLimit: count.default(20).describe("Consultations after which a held-out case counts as worn."),
     })
     .prefault({}),
 });

@@ -14,6 +14,8 @@ export interface ErrorDetails {
 export class RatchetError extends Error {
   override readonly name = "RatchetError";
   readonly kind: ErrorKind;
+  /** The message without its place and its fix. */
+  readonly problem: string;
   readonly file: string | undefined;
   readonly line: number | undefined;
   readonly fix: string | undefined;
@@ -22,6 +24,7 @@ export class RatchetError extends Error {
     const place = file ? `${file}${line ? `:${line}` : ""}: ` : "";
     super(`${place}${problem}${fix ? ` ${fix}` : ""}`, { cause });
     this.kind = kind;
+    this.problem = problem;
     this.file = file;
     this.line = line;
     this.fix = fix;

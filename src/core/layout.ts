@@ -1,35 +1,23 @@
-import { realpathSync } from "node:fs";
-import { isInside, relativePath } from "./files.js";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
-/** Ratchet's own folders at the top of a repository. No skill lives in them, and no skill may reach into them. */
-export const OWN_FOLDERS = ["suites", "heldout", "ledger", "candidates", ".ratchet"];
+export const LEDGER = "ledger";
+export const CANDIDATES = "candidates";
+export const SCRATCH = ".ratchet";
 
-const JUNK_NAMES =
-  /^(\.git|\.ratchet|node_modules|__pycache__|\.pytest_cache|\.venv|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
-const EDITOR_FILES = /^(\..*\.sw[a-p]|.*~|\.#.*|#.*#|\._.*|~\$.*|\.~lock\..*|\.ratchet-.*\.tmp)$/;
-
-/** Whether a file or folder of this name is left behind by a tool, and so is no part of a skill or a suite. */
-export function isJunk(name: string): boolean {
-  return JUNK_NAMES.test(name) || EDITOR_FILES.test(name);
+/** A folder under `.ratchet/`, which ignores itself, so that no command depends on `init`. */
+export function scratchFolder(root: string, ...parts: string[]): string {
+  const folder = join(root, SCRATCH, ...parts);
+  mkdirSync(folder, { recursive: true });
+  const ignore = join(root, SCRATCH, ".gitignore");
+  if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+  return folder;
 }
 
-/** The path with its links followed, or null where it leads nowhere. */
-export function realPath(path: string): string | null {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return null;
-  }
-}
-
-/** The top folder of the repository that holds `path`, in lower case, or null outside it. Both paths are real. */
-export function topFolder(root: string, path: string): string | null {
-  return isInside(root, path) ? (relativePath(root, path).split("/")[0] as string).toLowerCase() : null;
-}
-
-/** Whether a file of this name holds a skill's test cases, and with them the answers. */
-export function isEvalFile(name: string): boolean {
-  return /^((.+[.])?evals?|evals?[-_](set|queries|cases)|(.+[-_])?triggers?[-_](evals?|tests?|queries)(.*)|promptfooconfig.*)\.(jsonl?|ya?ml)$/i.test(
-    name,
-  );
+/** Where Ratchet itself is installed, with its examples and schemas. */
+export function packageRoot(): string {
+  let folder = dirname(fileURLToPath(import.meta.url));
+  while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder);
+  return folder;
 }

@@ -1,0 +1,96 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { join, posix } from "node:path";
+import { bytesOf } from "../core/files.js";
+import { commitOf, git, literal } from "../core/git.js";
+import { scratchFolder } from "../core/layout.js";
+import type { Skill } from "../core/skill.js";
+import { changesBetween } from "./changes.js";
+
+const AUTHOR = {
+  GIT_AUTHOR_NAME: "Ratchet",
+  GIT_AUTHOR_EMAIL: "ratchet@localhost",
+  GIT_COMMITTER_NAME: "Ratchet",
+  GIT_COMMITTER_EMAIL: "ratchet@localhost",
+};
+
+export function branchName(skill: string, id: string): string {
+  return `ratchet/${skill}/${id}`;
+}
+
+export interface BranchRequest {
+  branch: string;
+  /** The branch of the candidate that this one builds on. */
+  parentBranch: string | null;
+  active: Skill;
+  base: Skill;
+  candidate: Skill;
+  message: string;
+}
+
+/** Gives a git function that uses an index of its own, filled from `commit`, so the user's index is never touched. */
+export async function withOwnIndex<T>(
+  root: string,
+  commit: string,
+  work: (run: (args: string[], input?: string | Buffer) => Promise<string>) => Promise<T>,
+  env: Record<string, string> = {},
+): Promise<T> {
+  const folder = mkdtempSync(join(scratchFolder(root, "tmp"), "index-"));
+  const run = (args: string[], input?: string | Buffer): Promise<string> =>
+    git(root, args, { env: { ...env, GIT_INDEX_FILE: join(folder, "index") }, input });
+  try {
+    await run(["read-tree", commit]);
+    return await work(run);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Writes a branch whose last commit is exactly the change. Uncommitted edits to the skill get a commit before it. */
+export async function writeBranch(root: string, request: BranchRequest): Promise<void> {
+  const { branch, parentBranch, active, base, candidate, message } = request;
+  if (await commitOf(root, `refs/heads/${branch}`)) return;
+  const parent = parentBranch && (await commitOf(root, `refs/heads/${parentBranch}`));
+  const [prefix = "", start = "", startTree] = (
+    await git(root, ["rev-parse", "--show-prefix", parent || "HEAD", `${parent || "HEAD"}^{tree}`])
+  ).split("\n");
+
+  await withOwnIndex(
+    root,
+    start,
+    async (run) => {
+      const commit = async (tree: string, on: string, text: string): Promise<string> =>
+        (await run(["commit-tree", "--no-gpg-sign", "-p", on, tree], text.replaceAll("\0", ""))).trim();
+      const treeWith = async (from: Skill, to: Skill): Promise<string> => {
+        const entries: string[] = [];
+        for (const { path, after } of changesBetween(from.files, to.files)) {
+          const name = posix.join(active.path, path);
+          const object = after
+            ? (await run(["hash-object", "-w", "--stdin", "--path", name], bytesOf(after))).trim()
+            : "0".repeat(start.length);
+          entries.push(`${after ? (after.executable ? "100755" : "100644") : "0"} ${object}\t${prefix}${name}\0`);
+        }
+        if (entries.length > 0) await run(["update-index", "-z", "--index-info"], entries.join(""));
+        return (await run(["write-tree"])).trim();
+      };
+
+      let tip = start;
+      if (!parent) {
+        const edited = await run([
+          "ls-files",
+          "-z",
+          "--cached",
+          "--others",
+          "--exclude-standard",
+          "--",
+          literal(active.path),
+        ]);
+        if (edited) await run(["update-index", "--add", "--remove", "-z", "--stdin"], edited);
+        const tree = await treeWith(active, base);
+        if (tree !== startTree) tip = await commit(tree, tip, `Take ${base.name} as it was tested\n`);
+      }
+      tip = await commit(await treeWith(base, candidate), tip, message);
+      await run(["update-ref", `refs/heads/${branch}`, tip]);
+    },
+    AUTHOR,
+  );
+}

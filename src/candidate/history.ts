@@ -1,0 +1,106 @@
+import { type Bindings, boundHash, type Moved, movedBindings } from "../core/bindings.js";
+import { type Candidate, CandidateFacts, isQueued } from "../core/candidate.js";
+import type { LedgerRecord } from "../core/record.js";
+
+type VerdictRecord = LedgerRecord<"verdict">;
+type Decision = LedgerRecord<"adopt" | "reject" | "rollback">;
+
+const DECIDED = { adopt: "adopted", reject: "rejected", rollback: "rolled-back" } as const;
+
+/** What the records say of each candidate. It reads nothing else, so it is the same in every clone. */
+export class History {
+  /** Each candidate's latest verdict, in the order in which the candidates appeared. */
+  readonly verdicts = new Map<string, VerdictRecord>();
+  readonly decisions = new Map<string, Decision>();
+  readonly #joints = new Map<string, LedgerRecord<"joint">[]>();
+
+  constructor(records: readonly LedgerRecord[]) {
+    for (const record of records) {
+      if (record.type === "verdict") this.verdicts.set(record.candidate, record);
+      else if (record.type === "joint") {
+        for (const { id } of record.candidates) this.#joints.set(id, [...this.jointsOf(id), record]);
+      } else if (record.type === "adopt" || record.type === "reject" || record.type === "rollback") {
+        for (const id of record.candidates) this.decisions.set(id, record);
+      }
+    }
+  }
+
+  jointsOf(id: string): LedgerRecord<"joint">[] {
+    return this.#joints.get(id) ?? [];
+  }
+
+  /** The candidate and its ancestors, oldest first. */
+  stack(verdict: VerdictRecord): VerdictRecord[] {
+    const parent = verdict.parent ? this.verdicts.get(verdict.parent) : undefined;
+    return [...(parent ? this.stack(parent) : []), verdict];
+  }
+
+  /** The part of the stack that adopting this candidate would add to the active version. */
+  pending(verdict: VerdictRecord, active: string): VerdictRecord[] {
+    const stack = this.stack(verdict);
+    const start = stack.findLastIndex((each) => each.base === active);
+    return start < 0 ? [] : stack.slice(start);
+  }
+
+  /** What has changed since a verdict. `now` is null when the skill no longer exists. */
+  moved(verdict: VerdictRecord, now: Bindings | null): Moved[] {
+    if (!now) return [{ binding: "skill", message: "The skill no longer exists, or cannot be loaded." }];
+    const pending = this.pending(verdict, now.skill);
+    const guardedWith = (neighbour: string, version: string): boolean =>
+      this.#relatives(verdict)
+        .flatMap((id) => this.jointsOf(id))
+        .some(
+          (joint) =>
+            joint.verdict === "held" &&
+            joint.candidates.some((other) => other.skill === neighbour && boundHash(other.version) === version),
+        );
+    // Adopting a prefix of the stack moves the skill to a version that this verdict was built on.
+    const skill = pending.length > 0 ? now.skill : verdict.base;
+    const moved = movedBindings({ ...verdict.bindings, skill }, now, guardedWith);
+    for (const ancestor of pending.slice(0, -1)) {
+      const decision = this.decisions.get(ancestor.candidate);
+      const state =
+        decision && decision.type !== "adopt" ? DECIDED[decision.type] : isQueued(ancestor.verdict) ? null : "dropped";
+      if (state) moved.push({ binding: "skill", message: `It builds on ${ancestor.candidate}, which was ${state}.` });
+    }
+    return moved;
+  }
+
+  /** Whether a verdict's state depends on the files as they are now. */
+  isWaiting(verdict: VerdictRecord): boolean {
+    return isQueued(verdict.verdict) && !this.decisions.has(verdict.candidate);
+  }
+
+  candidate(verdict: VerdictRecord, now: Bindings | null, owners: string[]): Candidate {
+    const decision = this.decisions.get(verdict.candidate);
+    const waiting = this.isWaiting(verdict);
+    const moved = waiting ? this.moved(verdict, now) : [];
+    const open = waiting ? (moved.length > 0 ? "stale" : "queued") : "dropped";
+    const conflicts = this.jointsOf(verdict.candidate)
+      .filter((joint) => joint.verdict === "regressed")
+      .map((joint) => {
+        const others = joint.candidates
+          .filter(({ id }) => id !== verdict.candidate)
+          .map(({ id, skill }) => `${id} (${skill})`);
+        return `It conflicts with ${others.join(", ")}. ${joint.reasons.join(" ")}`;
+      });
+    return {
+      id: verdict.candidate,
+      ...CandidateFacts.parse(verdict),
+      notes: [...verdict.notes, ...conflicts],
+      state: decision ? DECIDED[decision.type] : open,
+      moved,
+      owners,
+      at: verdict.at,
+    };
+  }
+
+  /** A stack is guarded with its neighbours level by level, and each level speaks for the whole stack. */
+  #relatives(verdict: VerdictRecord): string[] {
+    const descendants = [...this.#joints.keys()].filter((id) => {
+      const other = this.verdicts.get(id);
+      return other?.skill === verdict.skill && this.stack(other).includes(verdict);
+    });
+    return [...this.stack(verdict).map((each) => each.candidate), ...descendants];
+  }
+}

@@ -1,0 +1,39 @@
+import { resolve } from "node:path";
+import { printable } from "../core/text.js";
+import type { Entry } from "../ops/operation.js";
+import { perform } from "../ops/perform.js";
+import { printJson } from "./errors.js";
+import { declareInput } from "./flags.js";
+import { onInterrupt } from "./interrupt.js";
+import type { Setup } from "./main.js";
+import { openProgress } from "./progress.js";
+
+/** Makes a command of an operation. Its text comes from `views/<name>.ts`, which exports `view(output)`. */
+export async function setupOperation(name: string, entry: Entry): Promise<Setup> {
+  const { operation } = await entry.load();
+  return (command) => {
+    const { read, nameOf } = declareInput(command, operation);
+    return async ({ directory, json }) => {
+      const input = read();
+      const spends = entry.effect === "spend" && !input.dryRun;
+      const progress = await openProgress(spends);
+      const signal = spends ? onInterrupt(progress.emit) : new AbortController().signal;
+      const context = { directory: resolve(directory), emit: progress.emit, signal };
+      const { output, exitCode, dryRun } = await perform(operation, input, context, nameOf).finally(progress.close);
+      if (json) printJson(output);
+      else {
+        const { view } = await import(`./views/${dryRun ? "estimate" : name.replace(" ", "-")}.js`);
+        process.stdout.write(`${view(harmless(output)).trimEnd()}\n`);
+      }
+      return exitCode;
+    };
+  };
+}
+
+/** Every string is made printable before a view sees it, so that no view can forget to. */
+export function harmless<T>(value: T): T {
+  if (typeof value === "string") return printable(value) as T;
+  if (Array.isArray(value)) return value.map(harmless) as T;
+  if (!value || typeof value !== "object") return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [printable(key), harmless(item)])) as T;
+}

@@ -1,0 +1,73 @@
+import { ARMS, type MeasuredCell } from "../../core/evidence.js";
+import { armLabel, dollars, percent, points, score, spending, whole } from "../../core/format.js";
+import { short } from "../../core/hash.js";
+import { oneLine } from "../../core/text.js";
+import { STOPPED } from "../../loop/handoff.js";
+import type { operation } from "../../ops/eval.js";
+import type { OutputOf } from "../../ops/operation.js";
+import { bad, blocks, bold, dim, good, lines, section, table, warn } from "../layout.js";
+import { rateWithInterval, triggerLine } from "../parts/arms.js";
+
+type Output = OutputOf<typeof operation>;
+
+export function view({ skills, spent, stopped }: Output): string {
+  return blocks(
+    ...skills.map(skillText),
+    lines(`Spent: ${spending(spent)}.`, stopped && `${STOPPED[stopped]} Go on with --resume.`),
+  );
+}
+
+function skillText({ name, version, cells, arms, lift, triggers, failing, notes }: Output["skills"][number]): string {
+  const failures = failing.map((id) => {
+    const cell = cells.find((each) => each.case === id && each.arm !== "without" && each.failed > each.passed);
+    return `${id} (${cell && armLabel(cell)}): ${oneLine(cell?.why.join(" ") ?? "", 300)}`;
+  });
+  return blocks(
+    `${bold(name)} ${dim(short(version))}`,
+    grid(cells),
+    armTable(arms),
+    lines(lift !== null && `Lift over no skill: ${points(lift)}.`, triggers && triggerLine(triggers)),
+    section("Failing", failures),
+    section("Notes", notes),
+  );
+}
+
+function grid(cells: MeasuredCell[]): string {
+  const columns = [...new Set(cells.map(armLabel))];
+  const byCase = new Map<string, MeasuredCell[]>();
+  for (const cell of cells) byCase.set(cell.case, [...(byCase.get(cell.case) ?? []), cell]);
+  const rows = [...byCase].map(([id, own]) => {
+    const kind = [own[0]?.set === "heldout" && "held out", own[0]?.applies === false && "should not apply"].filter(
+      Boolean,
+    );
+    return [oneLine(id, 48), ...own.map(cellText), dim(kind.join(", "))];
+  });
+  return table(["case", ...columns, ""], rows);
+}
+
+function cellText(cell: MeasuredCell): string {
+  const { passed, failed, errors, ungraded } = cell;
+  const paint = cell.arm === "without" ? dim : failed === 0 ? good : failed > passed ? bad : warn;
+  const parts = [
+    passed + failed > 0 ? paint(score(cell)) : ungraded > 0 && dim("ungraded"),
+    errors > 0 && bad(`${errors} err`),
+  ];
+  return parts.filter(Boolean).join(" ") || dim("not run");
+}
+
+function armTable(arms: Output["skills"][number]["arms"]): string {
+  const present = ARMS.flatMap((name) => (arms[name] ? [{ name, arm: arms[name] }] : []));
+  const judged = present.some(({ arm }) => arm.judgments.passed + arm.judgments.failed + arm.judgments.errors > 0);
+  const rows = present.map(({ name, arm }) => [
+    name,
+    rateWithInterval(arm) || "n/a",
+    percent(arm.sd),
+    whole(arm.cost.tokens),
+    dollars(arm.cost.usd),
+    ...(judged ? [`${score(arm.judgments)}${arm.judgments.errors > 0 ? ` ${arm.judgments.errors} err` : ""}`] : []),
+  ]);
+  return table(
+    ["arm", "mean (95%)", "sd", "tokens a trial", "cost a trial", ...(judged ? ["judge's criteria"] : [])],
+    rows,
+  );
+}

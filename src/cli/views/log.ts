@@ -1,0 +1,17 @@
+import { short } from "../../core/hash.js";
+import { recordText } from "../../core/record-text.js";
+import { oneLine } from "../../core/text.js";
+import type { operation } from "../../ops/log.js";
+import type { OutputOf } from "../../ops/operation.js";
+import { dim, table } from "../layout.js";
+
+export function view({ records }: OutputOf<typeof operation>): string {
+  if (records.length === 0) return "The ledger is empty.";
+  const rows = records.map((record) => [
+    dim(record.at.slice(0, 16).replace("T", " ")),
+    dim(short(record.hash)),
+    record.type,
+    oneLine(recordText(record), 200),
+  ]);
+  return table(["time (UTC)", "record", "type", ""], rows);
+}

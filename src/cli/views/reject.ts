@@ -1,0 +1,1 @@
+export { view } from "../parts/decision.js";

@@ -1,0 +1,69 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { z } from "zod";
+import { Transcript } from "../core/agent.js";
+import { writeAtomic } from "../core/files.js";
+import { Grade } from "../core/grade.js";
+import { sha256 } from "../core/hash.js";
+import { LEDGER, SCRATCH, scratchFolder } from "../core/layout.js";
+
+export const CITED = `${LEDGER}/transcripts`;
+
+export const GradedTranscript = z.object({ transcript: Transcript, grade: Grade });
+export type GradedTranscript = z.infer<typeof GradedTranscript>;
+
+const hashOfText = (text: string | Buffer): string => sha256(text).slice(0, 32);
+const loosePath = (root: string, hash: string): string =>
+  join(root, SCRATCH, "transcripts", hash.slice(0, 2), `${hash}.json.gz`);
+
+/** Compressors differ between machines, so each run has its own folder and two clones never write one path. */
+export function citedPath(run: string, hash: string): string {
+  return `${CITED}/${run}/${hash}.json.gz`;
+}
+
+/** Gives a function that keeps a transcript in the ignored store, once, and gives its hash. */
+export function transcriptSaver(root: string): (graded: GradedTranscript) => string {
+  const saved = new Set<string>();
+  const folders = new Set<string>();
+  scratchFolder(root);
+  return (graded) => {
+    const text = JSON.stringify(graded);
+    const hash = hashOfText(text);
+    if (saved.has(hash)) return hash;
+    const path = loosePath(root, hash);
+    if (!folders.has(dirname(path))) mkdirSync(dirname(path), { recursive: true });
+    folders.add(dirname(path));
+    // No fsync: it would cost more than the trial, and a damaged copy is found by its hash.
+    writeFileSync(`${path}.${process.pid}`, gzipSync(text, { memLevel: 5, chunkSize: 2048 }));
+    renameSync(`${path}.${process.pid}`, path);
+    saved.add(hash);
+    return hash;
+  };
+}
+
+/** Null when the transcript is not on this machine. `run` also finds the committed copy. */
+export function loadTranscript(root: string, hash: string, run?: string): GradedTranscript | null {
+  if (!/^[0-9a-f]{32}$/.test(hash)) return null;
+  return (
+    (run ? readTranscript(join(root, citedPath(run, hash)), hash) : null) ?? readTranscript(loosePath(root, hash), hash)
+  );
+}
+
+export function readTranscript(path: string, hash: string): GradedTranscript | null {
+  try {
+    const text = gunzipSync(readFileSync(path));
+    return hashOfText(text) === hash ? GradedTranscript.parse(JSON.parse(text.toString())) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Copies transcripts into the ledger, where they get committed. One that is no longer here is passed over. */
+export function citeTranscripts(root: string, run: string, hashes: Iterable<string>): void {
+  for (const hash of hashes) {
+    const cited = join(root, citedPath(run, hash));
+    const loose = loosePath(root, hash);
+    if (!readTranscript(cited, hash) && readTranscript(loose, hash)) writeAtomic(cited, readFileSync(loose));
+  }
+}

@@ -1,0 +1,96 @@
+import type { History } from "../candidate/history.js";
+import { isQueued } from "../core/candidate.js";
+import type { Attempt, Brief, Example } from "../core/proposal.js";
+import type { LedgerRecord } from "../core/record.js";
+import { describeCheck } from "../grade/describe.js";
+import type { Earlier } from "../improver/rules.js";
+import { loadTranscript } from "../ledger/transcripts.js";
+import { type Baseline, isFailing, type Version } from "./baseline.js";
+import { quotesHeldout } from "./heldout-quotes.js";
+import type { Project } from "./project.js";
+import type { Side } from "./side.js";
+import type { Cell, Subject } from "./subject.js";
+import { triggersOf } from "./summary.js";
+
+const PASSING_SHOWN = 6;
+const ATTEMPTS_SHOWN = 24;
+
+/** A change that was dropped or rejected, and why, in words that an improver may hear. */
+export interface Setback extends Earlier {
+  record: LedgerRecord<"verdict">;
+  byOwner: boolean;
+}
+
+/** The only road from trials to an improver. Held-out cells are left behind in its first line. */
+export function briefOf(project: Project, baseline: Baseline, { skill, side }: Version, setbacks: Setback[]): Brief {
+  const visible = baseline.own.filter((cell) => cell.name.set === "regression");
+  const failing = visible.filter((cell) => isFailing(side, cell));
+  const failingCases = new Set(failing.map((cell) => cell.case));
+  // A case that fails alone too is shown once. One that fails only in company is shown as that.
+  const shown = [...failingCases].flatMap((each) => failing.find((cell) => cell.case === each) ?? []);
+  const passing = visible.filter((cell) => cell.name.arm === "alone" && !failingCases.has(cell.case));
+  const varied = [
+    ...passing.filter((cell) => !cell.name.applies).slice(0, 2),
+    ...passing.filter((cell) => cell.name.applies),
+  ];
+  return {
+    skill,
+    failures: shown.flatMap((cell) => exampleOf(project, side, cell, "fail")),
+    passing: varied.slice(0, PASSING_SHOWN).flatMap((cell) => exampleOf(project, side, cell, "pass")),
+    rejected: setbacks.slice(-ATTEMPTS_SHOWN).map((setback) => attemptOf(project, setback)),
+    neverLoaded: triggersOf(side, visible)?.recall === 0,
+    maxEditChars: project.config.gate.maxEditChars,
+  };
+}
+
+/**
+ * The owner's rejections stand for good. The gate's stand while the suite and the agent do, since other cases or
+ * another model may judge a change differently. An inconclusive verdict judged nothing.
+ */
+export function setbacksOf(history: History, subject: Subject): Setback[] {
+  const { skill, bindings } = subject;
+  return [...history.verdicts.values()]
+    .filter((record) => record.skill === skill.name)
+    .flatMap((record): Setback[] => {
+      const { proposal, version, verdict } = record;
+      const decision = history.decisions.get(record.candidate);
+      if (decision?.type === "adopt") return [];
+      if (decision) {
+        const reason = `The owner ${decision.type === "reject" ? "rejected it" : "rolled it back"}: ${quotesHeldout(decision.reason, subject.suite) ? "(the reason is withheld)" : decision.reason}`;
+        return [{ record, proposal, version, reason, byOwner: true }];
+      }
+      const stands = (["suite", "agent", "model"] as const).every((key) => record.bindings[key] === bindings[key]);
+      return stands && !isQueued(verdict) && verdict !== "inconclusive" ? [setbackOf(record)] : [];
+    });
+}
+
+export function setbackOf(record: LedgerRecord<"verdict">): Setback {
+  return { record, proposal: record.proposal, version: record.version, reason: record.feedback, byOwner: false };
+}
+
+/** The setbacks that make a repeat invalid. An invalid proposal is judged by the rules again, which may have come to allow it. */
+export function barred(setbacks: Setback[]): Earlier[] {
+  return setbacks.filter(
+    ({ record, byOwner }) => byOwner || (record.verdict !== "invalid" && record.verdict !== "inconclusive"),
+  );
+}
+
+function exampleOf({ root }: Project, side: Side, cell: Cell, outcome: "pass" | "fail"): Example[] {
+  for (const trial of side.trials(cell)) {
+    const graded = trial.outcome === outcome && trial.transcript ? loadTranscript(root, trial.transcript) : null;
+    if (!graded) continue;
+    const { checks, judgments } = graded.grade;
+    const expected = [...(cell.name.applies ? [] : ["the skill is not used"]), ...cell.case.checks.map(describeCheck)];
+    const feedback = [...checks, ...judgments]
+      .filter((result) => result.outcome === "fail")
+      .map((result) => result.why);
+    const arm = cell.name.arm === "together" ? "together" : "alone";
+    return [{ case: cell.case, arm, expected, feedback, transcript: graded.transcript, ...side.count(cell) }];
+  }
+  return [];
+}
+
+function attemptOf({ ledger }: Project, { record, proposal, reason, byOwner }: Setback): Attempt {
+  // A person may have written their change while looking at held-out cases, so an improver hears only of its own.
+  return { proposal, patch: proposal ? ledger.open(record).detail.patch : "", reason, byOwner };
+}

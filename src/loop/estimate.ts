@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { NO_USAGE } from "../core/call.js";
+import { recordsOf } from "../core/record.js";
+import { costOf } from "../model/price.js";
+import { agentSettings } from "../trial/roles.js";
+import { type Baseline, baselineTrials } from "./baseline.js";
+import { agentBindings } from "./bindings.js";
+import type { Project } from "./project.js";
+import type { Cell } from "./subject.js";
+
+const Range = z.object({ least: z.number(), most: z.number() });
+
+export const Estimate = z.object({
+  dryRun: z.literal(true),
+  trials: Range,
+  calls: Range,
+  /** Null when the model has no known price. */
+  usd: Range.nullable(),
+  budget: z.object({ calls: z.number(), usd: z.number(), minutes: z.number() }),
+  /** Whether the budget covers the least. */
+  fits: z.boolean(),
+  /** Where the cost of one trial comes from. */
+  basis: z.string(),
+});
+export type Estimate = z.infer<typeof Estimate>;
+export type Range = z.infer<typeof Range>;
+
+// Rough sizes from the gate's benchmark: trials for a candidate that is screened out, and for each cell in a guard.
+const SCREEN_TRIALS = 20;
+const GUARD_TRIALS_A_CELL = 6;
+const CHARACTERS_A_TOKEN = 4;
+const ANSWER_TOKENS = 300;
+
+/** The trials of one skill's loop, or with one attempt of one proposal: from nothing to fix, to a guard for every attempt. */
+export function loopTrials(project: Project, baseline: Baseline, attempts: number): Range {
+  const { own, neighbours } = baseline;
+  const candidate = SCREEN_TRIALS + (own.length + neighbours.length) * GUARD_TRIALS_A_CELL;
+  const { repeats } = project.config;
+  return {
+    least: own.length * repeats,
+    most: baselineTrials(project, baseline) + neighbours.length * repeats + attempts * candidate,
+  };
+}
+
+export function sumRanges(ranges: Range[]): Range {
+  return ranges.reduce((sum, range) => ({ least: sum.least + range.least, most: sum.most + range.most }), {
+    least: 0,
+    most: 0,
+  });
+}
+
+/** What so many trials of cells like these would cost. It calls no model. */
+export function estimate(project: Project, cells: Cell[], trials: Range): Estimate {
+  const { calls: maxCalls, usd: maxUsd, minutes } = project.config.budget;
+  const { calls, usd, basis } = costOfTrial(project, cells);
+  const scaled = (factor: number, round: (value: number) => number): Range => ({
+    least: round(trials.least * factor),
+    most: round(trials.most * factor),
+  });
+  const range = {
+    calls: scaled(calls, Math.ceil),
+    usd: usd === null ? null : scaled(usd, (value) => Math.round(value * 1e4) / 1e4),
+  };
+  const fits = range.calls.least <= maxCalls && (range.usd?.least ?? 0) <= maxUsd;
+  return { dryRun: true, trials, ...range, budget: { calls: maxCalls, usd: maxUsd, minutes }, fits, basis };
+}
+
+function costOfTrial(project: Project, cells: Cell[]): { calls: number; usd: number | null; basis: string } {
+  const settings = agentSettings(project.config);
+  const { agent, model } = agentBindings(project);
+  const last = recordsOf(project.ledger.records(), "run").findLast(
+    (run) => run.agent === agent && run.model === model && run.spent.trials > 0,
+  );
+  if (last && last.spent.usd !== null) {
+    const { calls, trials, usd } = last.spent;
+    return { calls: calls / trials, usd: usd / trials, basis: "the latest run with this agent" };
+  }
+
+  const calls = settings.loading === "inline" || settings.provider === "command" ? 1 : 2;
+  const characters = (cell: Cell): number =>
+    cell.members.reduce((sum, skill) => {
+      const loaded = settings.loading === "inline" || skill.name === cell.name.skill;
+      return sum + calls * skill.description.length + (loaded ? skill.body.length : 0);
+    }, calls * cell.case.input.length);
+  const input = cells.reduce((sum, cell) => sum + characters(cell), 0) / Math.max(1, cells.length) / CHARACTERS_A_TOKEN;
+  const price =
+    model !== null && Object.hasOwn(project.config.prices, model) ? project.config.prices[model] : undefined;
+  const usd = price
+    ? costOf({ ...NO_USAGE, input, output: ANSWER_TOKENS }, price)
+    : settings.provider === "local"
+      ? 0
+      : null;
+  return {
+    calls,
+    usd,
+    basis: `the length of the skills and cases, and an answer of ${ANSWER_TOKENS} tokens; tool use costs more`,
+  };
+}

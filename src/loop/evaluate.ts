@@ -1,0 +1,75 @@
+import type { Mode } from "../core/candidate.js";
+import { RatchetError } from "../core/errors.js";
+import type { Arm } from "../core/evidence.js";
+import { closest } from "../core/suggest.js";
+import { fill, type Measured, recordMeasurement } from "./measure.js";
+import type { Run } from "./run.js";
+import { Side } from "./side.js";
+import { type Cell, cellsOf, type Subject } from "./subject.js";
+
+export interface Selection {
+  arms: readonly Arm[];
+  /** Case ids and tags. With neither, the whole suite. */
+  cases?: string[];
+  tags?: string[];
+}
+
+export interface Evaluation {
+  subject: Subject;
+  cells: Cell[];
+  mode: Mode;
+}
+
+export function planEvaluations(subjects: Subject[], { arms, cases = [], tags = [] }: Selection): Evaluation[] {
+  const all = subjects.flatMap(({ suite }) => suite.cases);
+  requireKnown(
+    "case",
+    cases,
+    all.map((each) => each.id),
+  );
+  requireKnown(
+    "tag",
+    tags,
+    all.flatMap((each) => each.tags),
+  );
+  const chosen = cases.length + tags.length > 0;
+  return subjects
+    .map((subject): Evaluation => {
+      const picked = subject.suite.cases.filter(
+        (each) => !chosen || cases.includes(each.id) || each.tags.some((tag) => tags.includes(tag)),
+      );
+      return { subject, cells: cellsOf(subject, arms, picked), mode: chosen ? "manual" : "eval" };
+    })
+    .filter(({ cells }) => cells.length > 0);
+}
+
+/** Measures each skill on fresh trials. They share one pool, in the order given. */
+export async function evaluate(
+  run: Run,
+  evaluations: Evaluation[],
+): Promise<(Measured & { name: string; version: string })[]> {
+  const cells = evaluations.reduce((sum, evaluation) => sum + evaluation.cells.length, 0);
+  run.require(cells * run.project.config.repeats, "this evaluation");
+  return settled(
+    evaluations.map(async ({ subject, cells, mode }) => {
+      const side = new Side();
+      await fill(run, subject.skill.name, side, cells);
+      const measured = await recordMeasurement(run, subject, side, cells, mode);
+      if (measured.cells.some((cell) => cell.errors > 0)) run.incomplete = true;
+      return { name: subject.skill.name, version: subject.skill.version, ...measured };
+    }),
+  );
+}
+
+/** Like Promise.all, but nothing is still running when it throws, so the run can be sealed. */
+export async function settled<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
+function requireKnown(noun: string, asked: string[], known: string[]): void {
+  const unknown = asked.find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const near = closest(unknown, known);
+  throw new RatchetError("input", `There is no ${noun} "${unknown}".`, { fix: near && `Did you mean "${near}"?` });
+}

@@ -1,0 +1,96 @@
+import { statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { filesAt } from "../candidate/at-ref.js";
+import { History } from "../candidate/history.js";
+import { RatchetError } from "../core/errors.js";
+import { commitOf } from "../core/git.js";
+import { withLock } from "../core/lock.js";
+import type { LedgerRecord } from "../core/record.js";
+import type { Skill } from "../core/skill.js";
+import { vetHandwritten } from "../improver/rules.js";
+import { readSkill, skillFromFiles } from "../skill/load.js";
+import { type Baseline, baselineTrials, discover, measureWithout, type Version } from "./baseline.js";
+import { barred, setbacksOf } from "./brief.js";
+import { recordMeasurement } from "./measure.js";
+import type { Project } from "./project.js";
+import type { Run } from "./run.js";
+import { type Draft, submit } from "./submit.js";
+
+/** A version of a skill from a folder (the skill's own, or a copy of the repository) or from a git ref. */
+export async function readVersion(project: Project, active: Skill, from: string, directory: string): Promise<Skill> {
+  const path = resolve(directory, from);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats) {
+    const folder = stats.isDirectory() ? path : dirname(path);
+    const holds = (place: string): boolean =>
+      ["SKILL.md", active.entry].some((entry) => statSync(join(place, entry), { throwIfNoEntry: false }));
+    const found = [folder, join(folder, active.path), join(folder, active.name)].find(holds);
+    if (!found || (stats.isFile() && !/[\\/]skill\.md$/i.test(path))) {
+      throw new RatchetError("input", `${from} holds no SKILL.md.`, {
+        fix: "Give a copy of the skill's folder, or a git ref.",
+      });
+    }
+    return skillFromFiles(active.path, readSkill(project.root, found).files);
+  }
+  const commit = await commitOf(project.root, from);
+  if (!commit) throw new RatchetError("input", `"${from}" is neither a folder nor a git ref.`);
+  const files = await filesAt(project.root, commit, active.path);
+  if (Object.keys(files).length === 0) throw new RatchetError("input", `${from} has no folder ${active.path}.`);
+  return skillFromFiles(active.path, files);
+}
+
+/** Puts a handwritten version through the gate. One that already waits in the queue costs nothing. */
+export async function propose(
+  run: Run,
+  baseline: Baseline,
+  candidate: Skill,
+  why: string,
+): Promise<LedgerRecord<"verdict">> {
+  const { subject, active } = baseline;
+  const history = new History(run.history);
+  const same = [...history.verdicts.values()].findLast(
+    (record) =>
+      record.skill === active.skill.name &&
+      record.base === active.skill.version &&
+      record.version === candidate.version,
+  );
+  if (same && history.isWaiting(same) && history.moved(same, subject.bindings).length === 0) return same;
+
+  const cases = subject.suite.cases.filter((each) => each.set === "regression");
+  const vetting = vetHandwritten({
+    base: active.skill,
+    candidate,
+    cases,
+    earlier: barred(setbacksOf(history, subject)),
+  });
+  // A stale or unfinished candidate of the same bytes is tested again, and not listed twice.
+  const again = same && !same.parent && !history.decisions.has(same.candidate) && vetting.problems.length === 0;
+  return gateDraft(run, baseline, active, {
+    author: "owner",
+    why,
+    proposal: null,
+    vetting,
+    id: again ? same.candidate : undefined,
+  });
+}
+
+/** Measures the base, unless the draft is invalid, and submits the draft. */
+export function gateDraft(run: Run, baseline: Baseline, base: Version, draft: Draft): Promise<LedgerRecord<"verdict">> {
+  const { subject, own, active } = baseline;
+  return withSkillLock(run.project, subject.skill, async () => {
+    if (draft.vetting.problems.length === 0) {
+      run.require(baselineTrials(run.project, baseline), `the baseline of ${subject.skill.name}`);
+      await discover(run, baseline, base);
+      await measureWithout(run, baseline);
+      if (base === active) await recordMeasurement(run, subject, active.side, [...own, ...baseline.bare], "eval");
+    }
+    const { record } = await submit(run, baseline, base, draft);
+    if (record.verdict === "inconclusive") run.incomplete = true;
+    return record;
+  });
+}
+
+/** Two loops on one skill would each spend its whole share of false gains, and pay twice for the same changes. */
+export function withSkillLock<T>(project: Project, skill: Skill, work: () => Promise<T>): Promise<T> {
+  return withLock(project.root, `skill-${skill.name}`, `testing changes to ${skill.name}`, work);
+}

@@ -1,0 +1,234 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Bindings } from "../core/bindings.js";
+import { RatchetError } from "../core/errors.js";
+import type { Emit, Spent } from "../core/events.js";
+import { writeAtomic } from "../core/files.js";
+import { hashOf, sha256 } from "../core/hash.js";
+import { scratchFolder } from "../core/layout.js";
+import { withLock } from "../core/lock.js";
+import type { BodyOf, LedgerRecord, RecordType, Stop } from "../core/record.js";
+import type { Observation, Plan } from "../gate/plan.js";
+import { hashTrialFile, trialFiles } from "../ledger/trial-file.js";
+import { Dispatcher, type Trial } from "../trial/dispatcher.js";
+import { type Executor, localExecutor } from "../trial/executor.js";
+import { Journal } from "../trial/journal.js";
+import { type ModelOpener, Roles } from "../trial/roles.js";
+import { agentBindings } from "./bindings.js";
+import { Project } from "./project.js";
+import type { Slot } from "./side.js";
+
+export interface RunOptions {
+  command: string;
+  /** The arguments that tell this command's interrupted run from another's. Bounds are not among them. */
+  about: unknown;
+  resume?: boolean;
+  emit: Emit;
+  signal: AbortSignal;
+  /** Fixes the order of trials, which is otherwise drawn anew for each run. */
+  seed?: string;
+  openModel?: ModelOpener;
+}
+
+/** One command that calls a model. Its work is split into scopes, usually skills, which may run side by side. */
+export class Run {
+  readonly id: string;
+  readonly resumed: boolean;
+  readonly project: Project;
+  readonly emit: Emit;
+  readonly roles: Roles;
+  readonly dispatcher: Dispatcher;
+  /** The records of other runs. A resumed run must plan as it did before it wrote its own. */
+  readonly history: LedgerRecord[];
+  /** Set by work that errors left unfinished, so that `--resume` can go on with it. */
+  incomplete = false;
+  readonly #options: RunOptions;
+  readonly #journal: Journal;
+  readonly #recorded: Map<string, LedgerRecord>;
+  #executor: Promise<Executor> | undefined;
+  #warned = false;
+
+  constructor(project: Project, id: string, resumed: boolean, options: RunOptions) {
+    const { root, config, ledger } = project;
+    this.id = id;
+    this.resumed = resumed;
+    this.project = project;
+    this.emit = options.emit;
+    this.#options = options;
+    this.#journal = new Journal(root, id);
+    this.roles = new Roles(config, { root, ...options });
+    this.dispatcher = new Dispatcher(config, { root, journal: this.#journal, emit: options.emit });
+    const isOwn = (record: LedgerRecord): boolean => "run" in record && record.run === id;
+    this.history = ledger.records().filter((record) => !isOwn(record));
+    this.#recorded = new Map(
+      ledger
+        .records()
+        .filter(isOwn)
+        .map((record) => [contentOf(record), record]),
+    );
+  }
+
+  get stopped(): Stop | null {
+    return this.dispatcher.stopped;
+  }
+
+  spent(scope?: string): Spent {
+    return this.#journal.spent(scope);
+  }
+
+  seed(label: string): number {
+    return Number.parseInt(sha256(`${this.#options.seed ?? this.id} ${label}`).slice(0, 8), 16);
+  }
+
+  /** Bindings with the models that have answered in this run. */
+  bound<T extends Pick<Bindings, "answered">>(bindings: T): T {
+    const { answered } = this.dispatcher;
+    return answered.size > 0 ? { ...bindings, answered: [...answered].sort() } : bindings;
+  }
+
+  /** The project as it is now. A run is long, and its verdicts may be stale by the time that it ends. */
+  current(): Project {
+    const { project } = this;
+    const current = new Project(project, project.config, project.ledger);
+    current.answered = this.bound(agentBindings(project)).answered;
+    return current;
+  }
+
+  /** Refuses, before anything is spent, work that the budget cannot finish. */
+  require(trials: number, what: string): void {
+    const { callsLeft } = this.dispatcher.budget;
+    if (this.resumed || trials <= callsLeft) return;
+    throw new RatchetError(
+      "incomplete",
+      `The budget allows ${callsLeft} calls, and ${what} needs at least ${trials}. Nothing was spent.`,
+      {
+        fix: "Raise --max-calls, or lower --repeats.",
+      },
+    );
+  }
+
+  /** Runs a trial for each slot and gives it to the slot's side. Null stands for one that a stop kept from finishing. */
+  async trials(scope: string, phase: string, slots: Slot[]): Promise<(Trial | null)[]> {
+    this.#executor ??= this.roles.bench().then((bench) => localExecutor(bench, this.project.config.concurrency));
+    const executor = await this.#executor;
+    await this.#warnOfSandbox(slots);
+    const works = slots.map(({ side, cell }) => side.work(cell));
+    const trials = await this.dispatcher.trials(executor, scope, phase, works);
+    slots.forEach(({ side, cell }, index) => {
+      const trial = trials[index];
+      if (trial) side.add(cell, trial);
+    });
+    return trials;
+  }
+
+  /** Gives a plan the trials that it asks for. `changed` names the skills whose loading it is told about. */
+  async drive<Ask, Answer>(
+    scope: string,
+    plan: Plan<Ask, Answer>,
+    slotOf: (ask: Ask) => Slot,
+    changed = [scope],
+  ): Promise<Answer> {
+    let phase: string | undefined;
+    let step = plan.next([]);
+    while (!step.done) {
+      if (step.value.phase !== phase) this.emit({ type: "phase", skill: scope, phase: step.value.phase });
+      phase = step.value.phase;
+      const trials = await this.trials(scope, phase, step.value.asks.map(slotOf));
+      step = plan.next(trials.map((trial) => observe(trial, changed)));
+    }
+    return step.value;
+  }
+
+  /** Appends a record, unless this run wrote the same one before it was interrupted. */
+  record<T extends RecordType>(body: { type: T } & BodyOf<T>): LedgerRecord<T> {
+    return (this.#recorded.get(contentOf(body)) ?? this.project.ledger.append<T>(body)) as LedgerRecord<T>;
+  }
+
+  async #warnOfSandbox(slots: Slot[]): Promise<void> {
+    const { problem } = await this.roles.sandbox();
+    if (!problem || this.#warned) return;
+    if (!slots.some(({ cell }) => cell.case.checks.some((check) => check.kind === "run"))) return;
+    this.#warned = true;
+    const message = `No sandbox works here (${problem}). \`run\` checks run unconfined, with a clean environment, and the agent gets no shell.`;
+    this.emit({ type: "note", level: "warning", message });
+  }
+
+  /** Seals the trials, whatever ended the run. */
+  async close(complete: boolean): Promise<void> {
+    const { root } = this.project;
+    this.dispatcher.stop("interrupted");
+    await this.#executor?.then(
+      (executor) => executor.close(),
+      () => undefined,
+    );
+    await this.roles.close();
+    this.#journal.close();
+    const files = trialFiles(root, this.id);
+    if (files.length === 0) return;
+    this.record({
+      type: "run",
+      run: this.id,
+      command: this.#options.command,
+      complete,
+      spent: this.spent(),
+      trials: Object.fromEntries(files.map((file) => [file, hashTrialFile(root, file)])),
+      ...agentBindings(this.project),
+      answered: [...this.dispatcher.answered].sort(),
+    });
+  }
+}
+
+export async function withRun<T>(project: Project, options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+  const { root, config } = project;
+  await project.head();
+  // Trials under another agent, judge or number of repeats are another run's.
+  const { agent, model } = agentBindings(project);
+  const name = hashOf([options.command, options.about, agent, model, config.judge, config.repeats]).slice(0, 16);
+  const pointer = join(scratchFolder(root, "runs"), name);
+  const earlier =
+    options.resume && existsSync(pointer) ? /^[\w-]+$/.exec(readFileSync(pointer, "utf8"))?.[0] : undefined;
+  if (options.resume && !earlier) {
+    options.emit({ type: "note", level: "info", message: "This command has no interrupted run, so it starts anew." });
+  }
+  const id = earlier ?? `${new Date().toISOString().replace(/[-:]|\..*/g, "")}-${randomBytes(3).toString("hex")}`;
+
+  return withLock(root, `run-${id}`, "still running this command", async () => {
+    const run = new Run(project, id, earlier !== undefined, options);
+    const interrupt = (): void => run.dispatcher.stop("interrupted");
+    const timer = setTimeout(() => run.dispatcher.stop("minutes"), config.budget.minutes * 60_000);
+    options.signal.addEventListener("abort", interrupt);
+    if (options.signal.aborted) interrupt();
+    const replaced = existsSync(pointer) ? readFileSync(pointer) : null;
+    let complete = false;
+    try {
+      writeAtomic(pointer, id);
+      const result = await work(run);
+      complete = !run.stopped && !run.incomplete;
+      return result;
+    } finally {
+      clearTimeout(timer);
+      options.signal.removeEventListener("abort", interrupt);
+      await run.close(complete);
+      // A run that spent nothing must not hide an earlier one that can still be resumed.
+      if (!complete && replaced && run.spent().calls === 0) writeAtomic(pointer, replaced);
+      else if (complete || run.spent().calls === 0) rmSync(pointer, { force: true });
+    }
+  });
+}
+
+function observe(trial: Trial | null, changed: string[]): Observation {
+  if (!trial) return { outcome: "unrun" };
+  return {
+    outcome: trial.outcome,
+    own: trial.error?.kind === "timeout",
+    tokens: trial.agentTokens ?? trial.tokens,
+    loaded: trial.loaded?.some((name) => changed.includes(name)),
+  };
+}
+
+/** What a record says, apart from its place in the ledger and what other scopes had done by then. */
+function contentOf(record: object): string {
+  const apart = new Set(["format", "hash", "at", "parents", "detail", "commit"]);
+  return hashOf(Object.fromEntries(Object.entries(record).filter(([key]) => !apart.has(key))));
+}

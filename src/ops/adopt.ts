@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { AdoptRecord } from "../core/record.js";
+import { adopt } from "../loop/decisions.js";
+import { openProject } from "../loop/project.js";
+import { agentFlags, candidateId, reason } from "./inputs.js";
+import { defineOperation } from "./operation.js";
+
+export const operation = defineOperation({
+  input: z.strictObject({
+    id: candidateId,
+    reason,
+    force: z.boolean().default(false).describe("Adopt against the verdict; this is recorded"),
+    ...agentFlags,
+  }),
+  positional: ["id"],
+  output: AdoptRecord,
+  run: async (asked, { directory }) => adopt(await openProject(directory, asked), asked.id, asked.reason, asked.force),
+});

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { Spent } from "../core/events.js";
+import { ARMS, Arm, MeasuredCell } from "../core/evidence.js";
+import { Measurement, Stop } from "../core/record.js";
+import { estimate } from "../loop/estimate.js";
+import { type Evaluation, evaluate, planEvaluations } from "../loop/evaluate.js";
+import { openProject, type Project } from "../loop/project.js";
+import { withRun } from "../loop/run.js";
+import { subjectsOf } from "../loop/subject.js";
+import { runOptions, spendingFlags } from "./inputs.js";
+import { defineOperation } from "./operation.js";
+
+const input = z.strictObject({
+  skills: z.array(z.string()).default([]).describe("Default: every skill with a suite"),
+  arms: z
+    .array(Arm)
+    .min(1)
+    .default([...ARMS])
+    .describe("The arms to run"),
+  cases: z.array(z.string()).optional().describe("Only the cases with these ids"),
+  tags: z.array(z.string()).optional().describe("Only the cases with one of these tags"),
+  ...spendingFlags,
+});
+
+async function plan(project: Project, asked: z.output<typeof input>): Promise<Evaluation[]> {
+  return planEvaluations(await subjectsOf(project, asked.skills), asked);
+}
+
+export const operation = defineOperation({
+  input,
+  positional: ["skills"],
+  output: z.object({
+    skills: z.array(
+      z.object({ name: z.string(), version: z.string(), ...Measurement.shape, cells: z.array(MeasuredCell) }),
+    ),
+    spent: Spent,
+    stopped: Stop.nullable(),
+  }),
+  async run(asked, context) {
+    const project = await openProject(context.directory, asked);
+    const evaluations = await plan(project, asked);
+    const about = [asked.skills, asked.arms, asked.cases, asked.tags];
+    return withRun(project, runOptions("eval", about, asked, context), async (run) => ({
+      skills: await evaluate(run, evaluations),
+      spent: run.spent(),
+      stopped: run.stopped,
+    }));
+  },
+  async estimate(asked, context) {
+    const project = await openProject(context.directory, asked);
+    const cells = (await plan(project, asked)).flatMap((evaluation) => evaluation.cells);
+    const trials = cells.length * project.config.repeats;
+    return estimate(project, cells, { least: trials, most: trials });
+  },
+  exitCode: ({ skills }) =>
+    skills.some((skill) => !skill.complete) ? 3 : skills.some((skill) => skill.failing.length > 0) ? 1 : 0,
+});

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { Candidate } from "../core/candidate.js";
+import { Spent } from "../core/events.js";
+import { baselineOf, baselineTrials } from "../loop/baseline.js";
+import { estimate, loopTrials } from "../loop/estimate.js";
+import { improve, LoopEnd, type Looped, survey } from "../loop/improve.js";
+import { openProject } from "../loop/project.js";
+import { withSkillLock } from "../loop/propose.js";
+import { candidatesOf } from "../loop/queue.js";
+import { type Run, withRun } from "../loop/run.js";
+import { subjectOf } from "../loop/subject.js";
+import { loopExitCode, runOptions, skillName, spendingFlags } from "./inputs.js";
+import { defineOperation } from "./operation.js";
+
+export const Improvement = LoopEnd.extend({ candidates: z.array(Candidate), spent: Spent });
+
+export async function improvementOf(run: Run, { verdicts, ...end }: Looped): Promise<z.output<typeof Improvement>> {
+  return { ...end, candidates: await candidatesOf(run.current(), verdicts), spent: run.spent(end.skill) };
+}
+
+export const operation = defineOperation({
+  input: z.strictObject({ skill: skillName, ...spendingFlags }),
+  positional: ["skill"],
+  output: Improvement,
+  async run(asked, context) {
+    const project = await openProject(context.directory, asked);
+    const skill = project.skill(asked.skill);
+    const baseline = await baselineOf(project, await subjectOf(project, skill));
+    return withSkillLock(project, skill, () =>
+      withRun(project, runOptions("improve", skill.name, asked, context), async (run) => {
+        run.require(baselineTrials(project, baseline), `the baseline of ${skill.name}`);
+        // Opened first, so that a missing key shows before the baseline has been paid for.
+        const improver = await run.roles.improver();
+        const looped = await improve(run, improver, await survey(run, baseline));
+        return { ...(await improvementOf(run, looped)), spent: run.spent() };
+      }),
+    );
+  },
+  async estimate(asked, context) {
+    const project = await openProject(context.directory, asked);
+    const baseline = await baselineOf(project, await subjectOf(project, project.skill(asked.skill)));
+    return estimate(project, baseline.own, loopTrials(project, baseline, project.config.budget.attempts));
+  },
+  exitCode: ({ stopped }) => loopExitCode(stopped),
+});

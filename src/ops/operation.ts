@@ -1,0 +1,41 @@
+import type { z } from "zod";
+import type { Emit } from "../core/events.js";
+import type { Estimate } from "../loop/estimate.js";
+
+export interface Context {
+  /** Any folder of the repository. Paths in the input are relative to it. */
+  directory: string;
+  emit: Emit;
+  signal: AbortSignal;
+}
+
+/** 0: done and good. 1: done, with a failing verdict. 3: incomplete. Bad input is thrown. */
+export type ExitCode = 0 | 1 | 3;
+
+/** One thing that Ratchet does. The command line, the library, HTTP and MCP are all made from these. */
+export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+  input: Input;
+  output: Output;
+  /** The input's keys that the command line takes as arguments, in order. The others are flags. */
+  positional?: string[];
+  run(input: z.output<Input>, context: Context): Promise<z.output<Output>>;
+  /** Answers in place of `run` when the input says `dryRun`. */
+  estimate?(input: z.output<Input>, context: Context): Promise<Estimate>;
+  exitCode?(output: z.output<Output>): ExitCode;
+}
+
+export function defineOperation<Input extends z.ZodObject, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return operation;
+}
+
+export type OutputOf<Op extends { output: z.ZodType }> = z.output<Op["output"]>;
+
+/** What is known of an operation without loading it, so that `--help` is quick. */
+export interface Entry {
+  summary: string;
+  /** `write`: changes files. `spend`: calls a model. `decide`: the owner's alone. */
+  effect: "read" | "write" | "spend" | "decide";
+  load(): Promise<{ operation: Operation }>;
+}

@@ -1,0 +1,43 @@
+import { codeOf, messageOf, RatchetError } from "../core/errors.js";
+import { GitError } from "../core/git.js";
+import type { Context, ExitCode, Operation } from "./operation.js";
+
+export interface Performed {
+  output: unknown;
+  exitCode: ExitCode;
+  dryRun: boolean;
+}
+
+const MACHINE_FAULTS = ["ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES", "EIO"];
+
+/** Validates the input and runs the operation. `nameOf` gives an input's key as the caller spells it. */
+export async function perform(
+  operation: Operation,
+  raw: unknown,
+  context: Context,
+  nameOf = (key: string): string => key,
+): Promise<Performed> {
+  const parsed = operation.input.safeParse(raw ?? {}, {
+    error: (issue) => (issue.input === undefined ? "It is required" : undefined),
+  });
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    const key = issue?.path[0];
+    throw new RatchetError(
+      "input",
+      `${key === undefined ? "" : `${nameOf(String(key))}: `}${issue?.message.replace(/\.$/, "")}.`,
+    );
+  }
+  try {
+    if (parsed.data.dryRun && operation.estimate) {
+      return { output: await operation.estimate(parsed.data, context), exitCode: 0, dryRun: true };
+    }
+    const output = await operation.run(parsed.data, context);
+    return { output, exitCode: operation.exitCode?.(output) ?? 0, dryRun: false };
+  } catch (cause) {
+    if (cause instanceof GitError) throw new RatchetError("incomplete", cause.message, { cause });
+    if (!MACHINE_FAULTS.includes(codeOf(cause) ?? "")) throw cause;
+    const fix = `Mend that and run the command again${operation.estimate ? " with --resume" : ""}.`;
+    throw new RatchetError("incomplete", `${messageOf(cause)}.`, { cause, fix });
+  }
+}

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { Candidate, isQueued } from "../core/candidate.js";
+import { Spent } from "../core/events.js";
+import { baselineOf } from "../loop/baseline.js";
+import { estimate, loopTrials } from "../loop/estimate.js";
+import { openProject } from "../loop/project.js";
+import { propose, readVersion } from "../loop/propose.js";
+import { candidateOf } from "../loop/queue.js";
+import { withRun } from "../loop/run.js";
+import { subjectOf } from "../loop/subject.js";
+import { runOptions, skillName, spendingFlags } from "./inputs.js";
+import { type Context, defineOperation, type ExitCode } from "./operation.js";
+
+export const GatedCandidate = Candidate.extend({ spent: Spent });
+
+export function gatedExitCode({ verdict }: Candidate): ExitCode {
+  return isQueued(verdict) ? 0 : verdict === "inconclusive" ? 3 : 1;
+}
+
+const input = z.strictObject({
+  skill: skillName,
+  from: z.string().min(1).describe("A folder or a git ref that holds the changed skill"),
+  why: z.string().default("A handwritten change.").describe("What the change is meant to do"),
+  ...spendingFlags,
+});
+
+async function prepare(asked: z.output<typeof input>, { directory }: Context) {
+  const project = await openProject(directory, asked);
+  const skill = project.skill(asked.skill);
+  const baseline = await baselineOf(project, await subjectOf(project, skill));
+  return { project, baseline, candidate: await readVersion(project, skill, asked.from, directory) };
+}
+
+export const operation = defineOperation({
+  input,
+  positional: ["skill"],
+  output: GatedCandidate,
+  async run(asked, context) {
+    const { project, baseline, candidate } = await prepare(asked, context);
+    return withRun(project, runOptions("propose", candidate.version, asked, context), async (run) => {
+      const verdict = await propose(run, baseline, candidate, asked.why);
+      return { ...(await candidateOf(run.current(), verdict)), spent: run.spent() };
+    });
+  },
+  async estimate(asked, context) {
+    const { project, baseline } = await prepare(asked, context);
+    return estimate(project, baseline.own, loopTrials(project, baseline, 1));
+  },
+  exitCode: gatedExitCode,
+});

@@ -1,0 +1,23 @@
+import type { Result } from "../core/call.js";
+
+/** Runs work under a signal that also fires after `seconds`. "late" means that the deadline, not the parent, ended it. */
+export async function withDeadline<T>(
+  parent: AbortSignal,
+  seconds: number,
+  work: (signal: AbortSignal) => Promise<Result<T>>,
+): Promise<Result<T> | "late"> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  const timer = setTimeout(abort, seconds * 1000);
+  if (parent.aborted) abort();
+  parent.addEventListener("abort", abort);
+  try {
+    const result = await work(controller.signal);
+    if (!controller.signal.aborted) return result;
+    // Whatever was cut short is no result, even if it looks like one: a killed check would read as a failure.
+    return parent.aborted ? { ok: false, fault: { kind: "aborted", message: "The run was stopped." } } : "late";
+  } finally {
+    clearTimeout(timer);
+    parent.removeEventListener("abort", abort);
+  }
+}

@@ -1,0 +1,135 @@
+import type { Agent } from "../core/agent.js";
+import { type AgentSettings, CONFIG_FILE, type Config, type Role } from "../core/config.js";
+import { RatchetError } from "../core/errors.js";
+import type { Emit } from "../core/events.js";
+import type { Model } from "../core/model.js";
+import type { Improver } from "../core/proposal.js";
+import { openModel } from "../model/open.js";
+import { findSandbox, type Sandbox } from "../workspace/sandbox.js";
+import { openWorkspace } from "../workspace/workspace.js";
+import type { Bench } from "./trial.js";
+
+export type ModelOpener = (role: Role, context: { root: string; emit: Emit }) => Promise<Model>;
+
+export interface RoleContext {
+  root: string;
+  emit: Emit;
+  signal: AbortSignal;
+  /** Replaces the providers, for the demo's recording and replay. */
+  openModel?: ModelOpener;
+}
+
+/** Seconds for one proposal or one judgment, unless the role sets its own. */
+export const ROLE_TIMEOUT = 300;
+
+const MODEL_PROVIDERS = ["local", "anthropic", "openai"];
+
+export function agentSettings(config: Config): AgentSettings {
+  if (config.agent) return config.agent;
+  throw new RatchetError("input", "This command calls a model, and no `agent` is set.", {
+    file: CONFIG_FILE,
+    fix: "Run `ratchet init --provider <provider> --model <model>`, or add `agent:` with a provider and a model.",
+  });
+}
+
+/** By default the agent's provider and model, without the limits that were chosen for single trials. */
+export function improverRole(config: Config): Role {
+  const inherited = (): Role => {
+    const { provider, model, baseUrl, api, apiKeyEnv, login, command } = agentSettings(config);
+    return { provider, model, baseUrl, api, apiKeyEnv, login, command };
+  };
+  const role = config.improver ?? inherited();
+  // A greedy small model would make the same proposal on every attempt.
+  return role.provider === "local" ? { ...role, temperature: role.temperature ?? 0.7 } : role;
+}
+
+/** Opens what each role needs, and closes it all together. */
+export class Roles {
+  readonly #config: Config;
+  readonly #context: RoleContext;
+  readonly #open: { close(): Promise<void> }[] = [];
+  #sandbox: Promise<Sandbox> | undefined;
+
+  constructor(config: Config, context: RoleContext) {
+    this.#config = config;
+    this.#context = context;
+  }
+
+  sandbox(): Promise<Sandbox> {
+    this.#sandbox ??= findSandbox(this.#config.sandbox);
+    return this.#sandbox;
+  }
+
+  async bench(): Promise<Bench> {
+    const settings = agentSettings(this.#config);
+    const { judge } = this.#config;
+    return {
+      root: this.#context.root,
+      sandbox: await this.sandbox(),
+      agent: await this.#agent(settings),
+      judge: judge ? await this.model(judge) : null,
+      timeouts: {
+        agent: settings.timeout,
+        check: settings.timeout,
+        judge: judge ? (judge.timeout ?? ROLE_TIMEOUT) : 0,
+      },
+    };
+  }
+
+  async improver(): Promise<Improver> {
+    const role = improverRole(this.#config);
+    const { root } = this.#context;
+    if (role.provider === "command") {
+      return (await import("../improver/command.js")).commandImprover(role, { root });
+    }
+    if (MODEL_PROVIDERS.includes(role.provider)) {
+      return (await import("../improver/model.js")).modelImprover(await this.model(role), role);
+    }
+    const sandbox = await this.sandbox();
+    const agent = await this.#agent({ ...role, loading: "on-demand", timeout: role.timeout ?? ROLE_TIMEOUT });
+    this.#open.push(agent);
+    const { agentImprover } = await import("../improver/agent.js");
+    return agentImprover(agent, (files) => openWorkspace({ root, files, sandbox, network: false }));
+  }
+
+  /** A model for plain questions. A CLI or a command answers them as an agent with no skills and no tools. */
+  async model(role: Role): Promise<Model> {
+    const model = await this.#model(role);
+    this.#open.push(model);
+    return model;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#open.splice(0).map((each) => each.close()));
+  }
+
+  async #model(role: Role): Promise<Model> {
+    const { root, emit, signal, openModel: replaced } = this.#context;
+    if (replaced) return replaced(role, { root, emit });
+    if (!MODEL_PROVIDERS.includes(role.provider)) {
+      const { agentAsModel } = await import("./agent-as-model.js");
+      const agent = await this.#agent({ ...role, loading: "on-demand", timeout: role.timeout ?? ROLE_TIMEOUT });
+      return agentAsModel(agent, role, { root, sandbox: await this.sandbox() });
+    }
+    if (role.provider === "local") {
+      // Before the first trial, so that a download does not count against its deadline.
+      const ready = await (await import("../model/local/model.js")).prepareLocalModel(role, { root, emit }, signal);
+      if (!ready.ok) throw new RatchetError(signal.aborted ? "incomplete" : "input", ready.fault.message);
+    }
+    return openModel(role, { root, emit });
+  }
+
+  async #agent(settings: AgentSettings): Promise<Agent> {
+    const context = { root: this.#context.root, sandbox: await this.sandbox() };
+    switch (settings.provider) {
+      case "command":
+        return (await import("../agent/command.js")).commandAgent(settings, context);
+      case "claude-code":
+        return (await import("../agent/cli/claude-code.js")).claudeCodeAgent(settings, context);
+      case "codex":
+        return (await import("../agent/cli/codex.js")).codexAgent(settings, context);
+      default:
+        return (await import("../agent/builtin.js")).builtinAgent(await this.model(settings), settings, context);
+    }
+  }
+}
