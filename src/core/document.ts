@@ -54,9 +54,12 @@ export function readText(root: string, file: string): string {
   }
   const text = decode(bytes);
   if (text.includes("\0")) throw refuse("The file is not text.", "Save it as UTF-8; export a spreadsheet as CSV.");
-  const conflict = /^<{7} .*\n[\s\S]*/m.exec(text);
-  if (conflict && /^>{7} /m.test(conflict[0]) && !file.endsWith(".csv")) {
-    const line = lineAt(text, conflict.index);
+  if (text.startsWith("```") && /\.(ya?ml|jsonl?|csv)$/i.test(file)) {
+    throw refuse("The file starts with a Markdown fence.", "Remove the fence's two lines.");
+  }
+  const conflict = `\n${text}`.indexOf("\n<<<<<<< ");
+  if (conflict >= 0 && text.includes("\n>>>>>>> ", conflict) && /\.(ya?ml|jsonl?)$/i.test(file)) {
+    const line = lineAt(text, conflict);
     throw new RatchetError("input", "The file holds a merge conflict.", { file, line, fix: "Resolve it first." });
   }
   return text;

@@ -46,10 +46,12 @@ export function parseYaml(text: string, file: string, options: ParseOptions = {}
   const composed = [...new Composer({ uniqueKeys: false }).compose(tokens(text, lines, refuse), true, text.length)];
   const error = composed.flatMap((document) => document.errors)[0];
   if (error) {
+    const space = text.search(/^[ -]*([\w-]+:)?\u00a0/m);
+    if (space >= 0) throw refuse(space, "YAML does not take a no-break space as a space.", "Type an ordinary one.");
     const fix = error.code === "TAB_AS_INDENT" ? "Indent with spaces." : FIX_SYNTAX;
     throw refuse(error.pos[0], `This is not valid YAML: ${error.message}.`, fix);
   }
-  const [first, second] = composed.filter(({ contents }) => !(isScalar(contents) && contents.source === ""));
+  const [first, second] = composed.filter(({ contents }) => !(isScalar(contents) && contents.value === null));
   if (second) throw refuse(second.range[0], "A second YAML document starts here.", "Remove the `---` line.");
   const tag = first?.warnings.find((warning) => warning.code === "TAG_RESOLVE_FAILED");
   if (tag) throw refuse(tag.pos[0], "YAML reads a leading `!` as a tag.", "Put the value in quotes.");
@@ -80,7 +82,9 @@ export function parseJson(text: string, file: string, options: ParseOptions = {}
     throw new RatchetError("input", `This is not valid JSON: ${reason}.`, {
       file,
       line: lineAt(text, offset) + (options.firstLine ?? 1) - 1,
-      fix: "Look for a comment, a stray comma or a missing quote.",
+      fix: file.endsWith(".jsonl")
+        ? "Put each case whole on one line, or name the file .json."
+        : "Look for a comment, a stray comma or a missing quote.",
     });
   }
   // JSON is YAML, and that parser keeps positions. In valid JSON a tab is only ever white space.
@@ -117,7 +121,7 @@ function toValue(
     if (!node) return null;
     const at = node.range[0];
     if (depth > MAX_DEPTH + 1) throw tooDeep(refuse, at);
-    if (copies) size += 32 + (isScalar(node) ? node.source.length : 0);
+    if (copies) size += 64 + (isScalar(node) ? node.source.length : 0);
     if (size > MAX_EXPANDED) throw refuse(at, "The aliases expand to more than 32 MB.", "Use fewer aliases.");
     if (isAlias(node)) {
       if (!copies) targets.set(node, anchors.get(node.source));

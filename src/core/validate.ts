@@ -48,12 +48,12 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
       return `Unknown key \`${oneLine(key, 60)}\`. ${suggestion(key, known)}`;
     }
     case "invalid_value":
-      if (issue.input === undefined) return `is missing. Use one of: ${issue.values.join(", ")}.`;
+      if (issue.input == null) return `is missing. Use one of: ${issue.values.join(", ")}.`;
       return `cannot be ${shown(issue.input)}. ${suggestion(String(issue.input), issue.values.map(String))}`;
     case "invalid_type": {
       const wanted = TYPES[issue.expected] ?? issue.expected;
       if (issue.input === undefined) return `is missing. Give it ${wanted}.`;
-      if (issue.input === null) return `is empty. Give it ${wanted}, or remove it.`;
+      if (issue.input === null) return `is empty. Give it ${wanted}.`;
       return `must be ${wanted}, not ${shown(issue.input)}.`;
     }
     case "too_small":

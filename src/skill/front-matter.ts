@@ -12,7 +12,7 @@ export interface FrontMatter {
   lineOf(key: string): number;
 }
 
-const KEY = /^([\w-]+)[ \t]*:(?:[ \t]+|$)/;
+const KEY = /^([\w-]+)[ \t]*:(?:[ \t\u00a0]+|$)/;
 
 /** Splits a decoded SKILL.md. It never throws: agents load such files whatever YAML thinks of them. */
 export function readFrontMatter(text: string, file: string): FrontMatter {
@@ -76,11 +76,12 @@ function recover(source: string): Record<string, unknown> {
       .trim()
       .split(/\s+/)
       .join(" ");
-    let value: unknown;
+    let value: unknown = plain.replace(/^(["'])(.*)\1$/, "$2");
     try {
-      value = (parseYaml(block, "").value as Record<string, unknown>)[key];
+      const read = parseYaml(block, "").value;
+      if (isRecord(read) && key in read) value = read[key];
     } catch {
-      value = plain.replace(/^(["'])(.*)\1$/, "$2");
+      // The plain text stands.
     }
     fields.set(key, key === "description" && typeof value !== "string" ? plain : value);
   }

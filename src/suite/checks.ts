@@ -78,7 +78,7 @@ export async function toChecks(item: z.output<typeof NativeCheck>, at: Document,
     const kind = key.replace(/^not-/, "") as CheckKind;
     const written = item[key];
     if (written === undefined) continue;
-    const operand = kind === "skill-used" ? (flagOf(written) ?? written) : written;
+    const operand = kind === "skill-used" && /^(true|false|yes|no)$/i.test(String(written)) ? flagOf(written) : written;
     const negated = (key !== kind) !== (operand === false && kind !== "json-schema");
     const build = builders[kind] as (operand: unknown, at: Document, place: Place) => CheckBody[];
     for (const body of build(operand, partOf(at, key), place)) {

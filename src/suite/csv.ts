@@ -7,6 +7,8 @@ import { CHECK_KEYS, NativeCase, NativeCheck } from "./schema.js";
 const DELIMITERS = [",", ";", "\t", "|"];
 const FIELDS = Object.keys(NativeCase.shape);
 const COLUMNS = [...FIELDS, ...CHECK_KEYS];
+/** Columns for the sheet's own keepers. */
+const ASIDE = /^\s*(#|(comments?|remarks?)\s*$)/i;
 const plain = (header: string) => header.toLowerCase().replace(/[-_\s\u200b]/g, "");
 const COLUMN_BY_HEADER = new Map([...COLUMNS.map((key) => [plain(key), key] as const), ["target", "expected"]]);
 
@@ -21,37 +23,55 @@ export function csvCases(text: string, file: string): Document[] {
 
   const columns = header.cells.map((cell) => {
     const column = COLUMN_BY_HEADER.get(plain(cell));
-    if (column || !plain(cell)) return column;
+    if (column || !plain(cell) || ASIDE.test(cell)) return column;
     throw refuse(header.index + 1, `Unknown column \`${cell.trim()}\`.`, suggestion(cell.trim(), COLUMNS));
   });
   const twice = FIELDS.find((key) => key !== "expected" && columns.indexOf(key) !== columns.lastIndexOf(key));
   if (twice) throw refuse(header.index + 1, `The column \`${twice}\` is given twice.`, "Keep one of them.");
 
+  const rows = readRows(lines.slice(header.index + 1).join("\n"), header.delimiter, file, header.index + 2);
+  const isHeader = (cells: string[]) => cells.every((cell, index) => plain(cell) === plain(header.cells[index] ?? ""));
+  return rows
+    .filter(({ cells }) => cells.some(Boolean) && !isHeader(cells))
+    .map(({ line, cells }) => {
+      if (cells.some((cell, index) => cell && !plain(header.cells[index] ?? ""))) {
+        const fix = `Put double quotes around text that holds ${JSON.stringify(header.delimiter)}.`;
+        throw refuse(line, "This row has a cell under no column.", fix);
+      }
+      return { file, value: rowCase(columns, cells), lineOf: () => line };
+    });
+}
+
+function readRows(
+  text: string,
+  delimiter: string,
+  file: string,
+  firstLine: number,
+): { line: number; cells: string[] }[] {
   const rows: { line: number; cells: string[] }[] = [];
-  let line = header.index + 2;
+  let line = firstLine;
+  const unclosed = () =>
+    new RatchetError("input", "A quote in this row is not closed, or text follows it.", {
+      file,
+      line,
+      fix: 'Inside quotes, write a quote as "".',
+    });
   try {
-    parse(lines.slice(header.index + 1).join("\n"), {
-      ...readingWith(header.delimiter),
+    parse(text, {
+      ...readingWith(delimiter),
       on_record(cells: string[]) {
+        // A stray quote within a line is harmless, but one that spans lines has swallowed the next row.
+        const swallows = (cell: string) => /^"[^\n]*\n/.test(cell) && !text.includes(cell.replaceAll('"', '""'));
+        if (cells.some(swallows)) throw unclosed();
         rows.push({ line, cells: cells.map((cell) => cell.trim()) });
         line += cells.join("").split("\n").length;
         return null;
       },
     });
   } catch {
-    throw refuse(line, "A quote in this row is not closed, or text follows it.", 'Inside quotes, write a quote as "".');
+    throw unclosed();
   }
-
-  const isHeader = (cells: string[]) => cells.every((cell, index) => plain(cell) === plain(header.cells[index] ?? ""));
-  return rows
-    .filter(({ cells }) => cells.some(Boolean) && !isHeader(cells))
-    .map(({ line, cells }) => {
-      if (cells.some((cell, index) => cell && !columns[index])) {
-        const fix = `Put double quotes around text that holds ${JSON.stringify(header.delimiter)}.`;
-        throw refuse(line, "This row has a cell under no column.", fix);
-      }
-      return { file, value: rowCase(columns, cells), lineOf: () => line };
-    });
+  return rows;
 }
 
 function readingWith(delimiter: string) {

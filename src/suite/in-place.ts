@@ -14,7 +14,7 @@ import { locate, placeOf, wholeFile } from "./place.js";
 
 /**
  * The cases in a skill's own evals.json and trigger lists, or null where it has no such file. A native case takes the
- * place of the one that it was imported from, so that it can be edited or held out.
+ * place of the one with its id, so that an imported case can be edited or held out.
  */
 export async function readInPlace(
   root: string,
@@ -45,20 +45,18 @@ export async function readInPlace(
   }
   const cases = await finish(drafts, reader);
 
-  const ids = new Set(native.map(({ id }) => id));
-  const questions = new Set(native.map(questionOf));
-  const kept = cases.filter((item) => !ids.has(item.id) && !questions.has(questionOf(item)));
-  for (const { id, file, line } of cases.filter((item) => ids.has(item.id) && !questions.has(questionOf(item)))) {
+  const replacing = new Map(native.map((item) => [item.id, item]));
+  for (const item of cases) {
+    const { id, file, line } = item;
+    if (!replacing.has(id) || questionOf(replacing.get(id) as Case) === questionOf(item)) continue;
     const message = `The native case "${id}" has another input, and runs in place of this one.`;
     findings.push({ level: "warning", code: "case-replaced", message, file, line, fix: "Rename one to run both." });
   }
-  const replaced = new Set(cases.map(({ id }) => id));
-  for (const { id } of kept) replaced.delete(id);
-  for (const { what, case: id, file, line, why } of reader.skipped.filter((item) => !replaced.has(item.case ?? ""))) {
+  for (const { what, case: id, file, line, why } of reader.skipped.filter((item) => !replacing.has(item.case ?? ""))) {
     const message = `A ${what}${id && what !== "case" ? ` of "${id}"` : ""} is left out. ${why}`;
     findings.push({ level: "warning", code: `${what}-skipped`, message, file, line });
   }
-  return kept;
+  return cases.filter(({ id }) => !replacing.has(id));
 }
 
 function jsonFilesIn(root: string, folder: string): string[] {

@@ -50,10 +50,9 @@ function nearTwinFinder(cases: Case[], visible: Case[]): (item: Case) => Case | 
     const rare = words.slice(0, Math.floor(words.length * MOST_CHANGED) + 1);
     return [...new Set(rare.flatMap((word) => holders.get(word) ?? []))].find((other) => {
       const theirs = own.get(other) as Set<string>;
-      const needed = Math.max(words.length, theirs.size) * (1 - MOST_CHANGED);
-      return (
-        words.filter((word) => theirs.has(word)).length >= needed && hashFiles(other.files) === hashFiles(item.files)
-      );
+      let spare = words.length - Math.max(words.length, theirs.size) * (1 - MOST_CHANGED);
+      const isClose = spare >= 0 && words.every((word) => theirs.has(word) || --spare >= 0);
+      return isClose && hashFiles(other.files) === hashFiles(item.files);
     });
   };
 }

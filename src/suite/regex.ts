@@ -54,11 +54,12 @@ let context: { regex?: RegExp } | undefined;
 
 /** A match of nothing at the start of a text needs no text, unless the pattern also looks at what follows. */
 function matchesEverything(regex: RegExp): boolean {
-  if (/\$|\(\?<?!|\\B/.test(regex.source.replace(/\\[^B]/gs, "")) || !/[|*?{^(]/.test(regex.source)) return false;
+  if (/\$|\(\?<?!|\\B/.test(regex.source.replace(/\\[^B]/gs, ""))) return false;
+  // Some patterns take years even on an empty text. A deadline is costly, so only those with many choices get one.
+  if (!regex.source.includes("){") && regex.source.split(/[|*?+{]/).length < 16) return regex.test("");
   context ??= createContext({});
   context.regex = regex;
   try {
-    // Some patterns take years even on an empty text.
     return probe.runInContext(context, { timeout: 1000 }) === true;
   } catch {
     return false;

@@ -15,7 +15,10 @@ export function flagOf(value: unknown): boolean | undefined {
 }
 
 const Flag = z.preprocess((value) => flagOf(value) ?? value, z.boolean());
-const Limit = z.preprocess((value) => (/^\d+$/.test(String(value)) ? Number(value) : value), z.int().nonnegative());
+const Limit = z.preprocess(
+  (value) => (/^\d+(\.0+)?$/.test(String(value)) ? Number(value) : value),
+  z.int().nonnegative(),
+);
 const Data = z.record(z.string(), z.unknown());
 
 function oneOrMore<Schema extends z.ZodType>(schema: Schema) {

@@ -84,7 +84,8 @@ function dialectOf(document: Document): keyof typeof READERS {
   const has = (at: Document, ...keys: string[]) => keysOf(at).some((key) => keys.includes(key));
   const items = evalItems(document) ?? [];
   const anyItem = (...keys: string[]) => items.some(({ item }) => has(item, ...keys));
-  if (has(document, "providers", "defaultTest") || anyItem("vars", "assert")) return "promptfoo";
+  const holdsTests = Array.isArray(document.value) || has(document, "tests");
+  if (has(document, "providers", "defaultTest") || (holdsTests && anyItem("vars", "assert"))) return "promptfoo";
   if (has(document, "prompts") && has(document, "tests")) return "promptfoo";
   if (has(document, "stimuli")) return "vally";
   if (has(document, "scenarios")) return "dotnet";

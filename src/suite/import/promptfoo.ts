@@ -11,6 +11,7 @@ export function promptfooDrafts(document: Document, reader: Reader): Draft[] {
   const defaults = expand(reader, eachAt(document, "defaultTest"))[0] ?? partOf(document, "defaultTest");
   const tests = expand(reader, Array.isArray(document.value) ? eachAt(document) : eachAt(document, "tests"));
   const prompts = eachAt(document, "prompts");
+  if (tests.length === 0) skip(reader, "file", document, "No test was read from it.");
   for (const at of eachAt(document, "scenarios")) skip(reader, "case", at, "Scenarios are not expanded.");
 
   return tests.flatMap((test) =>
