@@ -1,6 +1,6 @@
-import { existsSync, lstatSync, readdirSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
-import { RatchetError } from "../core/errors.js";
+import { codeOf, RatchetError } from "../core/errors.js";
 import { hashFile } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
 import { byCodeUnit, hashOf } from "../core/hash.js";
@@ -9,6 +9,7 @@ import type { Skill } from "../core/skill.js";
 import { type Case, type CaseSet, DEFAULT_SETTINGS, type Suite } from "../core/suite.js";
 import { nameCases, toCase } from "./case.js";
 import { CASE_FILE, readCaseFile } from "./case-file.js";
+import { namesIn } from "./import/linked.js";
 import { readInPlace } from "./in-place.js";
 import { refuseOverlap } from "./overlap.js";
 import { locate, type Place, placeOf, readTree, warn, wholeFile } from "./place.js";
@@ -81,13 +82,17 @@ function listFolder(root: string, skill: Skill, set: CaseSet, findings: Finding[
   const folder = suiteFolder(root, skill, set);
   const place = placeOf(root, [folder], set, findings);
   const listed: SetFolder = { place, caseFiles: [], settingsFiles: [], others: [] };
-  if (!existsSync(join(root, folder)) || !statSync(join(root, folder)).isDirectory()) return listed;
-  for (const other of foldersFor(skill, set).filter((path) => path !== folder && existsSync(join(root, path)))) {
+  const exists = (path: string) => existsSync(join(root, path));
+  const leadsNowhere = (path: string) =>
+    !exists(path) && namesIn(join(root, posix.dirname(path))).includes(posix.basename(path));
+  // A link that leads nowhere must be an error: passing over it would drop a whole set of cases.
+  if (!exists(folder) && ![TOP_FOLDER[set], folder].some(leadsNowhere)) return listed;
+  for (const other of foldersFor(skill, set).filter((path) => path !== folder && exists(path))) {
     const message = `This folder is not read for ${skill.name}, because ${folder} exists.`;
     warn(place, wholeFile(other), "suite-shadowed", message, `Move the skill's cases into ${folder}.`);
   }
   const real = locate({ ...place, bases: [] }, folder, wholeFile(folder));
-  for (const name of readdirSync(real).sort(byCodeUnit)) {
+  for (const name of readNames(real, folder)) {
     const path = `${folder}/${name}`;
     if (isJunk(name) || name === ".gitkeep") continue;
     if (SETTINGS_FILE.test(name)) listed.settingsFiles.push(path);
@@ -99,6 +104,15 @@ function listFolder(root: string, skill: Skill, set: CaseSet, findings: Finding[
     }
   }
   return listed;
+}
+
+function readNames(real: string, file: string): string[] {
+  try {
+    return readdirSync(real).sort(byCodeUnit);
+  } catch (error) {
+    const fix = "It must be a folder of case files that you may read.";
+    throw new RatchetError("input", `This cannot be listed (${codeOf(error)}).`, { file, fix });
+  }
 }
 
 function helperHashes({ place, others }: SetFolder): Record<string, string> {

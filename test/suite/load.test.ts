@@ -134,6 +134,15 @@ describe("native cases", () => {
     }
   });
 
+  it("does not pass over a held-out folder that cannot be read", async () => {
+    const root = repository({ [CASES]: "" });
+    symlinkSync("gone", join(root, "heldout"));
+    await expect(suiteIn(root)).rejects.toThrow("There is no file heldout/a.");
+    await expect(suiteOf({ [CASES]: "", "heldout/a": "- input: Hi" })).rejects.toThrow(
+      "heldout/a: This cannot be listed",
+    );
+  });
+
   it("does not hang on a regex that never ends", async () => {
     const { cases } = await suiteOf({ [CASES]: "- { input: Hi, expected: { regex: '(a*|b*){60}c' } }" });
     expect(cases[0].checks).toHaveLength(1);

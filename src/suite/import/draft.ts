@@ -94,6 +94,5 @@ export function unread(at: Document, known: string): { at: Document; why: string
 /** An error's message without its place. Anything but a RatchetError is thrown on. */
 export function problemOf(error: unknown): string {
   if (!(error instanceof RatchetError)) throw error;
-  const place = error.file ? `${error.file}${error.line ? `:${error.line}` : ""}: ` : "";
-  return error.message.slice(place.length);
+  return error.fix ? `${error.problem} ${error.fix}` : error.problem;
 }
