@@ -1,0 +1,16 @@
+import { plural } from "../../core/text.js";
+import type { operation } from "../../ops/cases-accept.js";
+import type { OutputOf } from "../../ops/operation.js";
+import { blocks, table } from "../layout.js";
+
+export function view({ accepted }: OutputOf<typeof operation>): string {
+  if (accepted.length === 0) return "No drafts wait.";
+  const skills = [...new Set(accepted.map(({ skill }) => skill))];
+  return blocks(
+    table(
+      ["draft", "case", "file"],
+      accepted.map((each) => [each.id, each.case, each.file]),
+    ),
+    `Accepted ${plural(accepted.length, "draft")}. Commit the files, then run \`ratchet eval ${skills.join(" ")}\`.`,
+  );
+}
