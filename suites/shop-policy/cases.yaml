@@ -27,7 +27,7 @@ cases:
     input: What is the capital of France?
     applies: false
     expected: [Paris, { not-regex: "days|[Dd]elivery|warranty|help@" }]
-  - id: days-in-a-week
-    input: How many days are in a week?
+  - id: home-planet
+    input: Which planet do we live on?
     applies: false
-    expected: [{ regex: '\b(7|[Ss]even)\b' }, { not-regex: "[Rr]eturn|[Dd]elivery|warranty|help@" }]
+    expected: [Earth, { not-regex: "days|[Dd]elivery|warranty|help@" }]
