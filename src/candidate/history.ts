@@ -12,12 +12,15 @@ export class History {
   /** Each candidate's latest verdict, in the order in which the candidates appeared. */
   readonly verdicts = new Map<string, VerdictRecord>();
   readonly decisions = new Map<string, Decision>();
+  readonly #replacements = new Map<string, string>();
   readonly #joints = new Map<string, LedgerRecord<"joint">[]>();
 
   constructor(records: readonly LedgerRecord[]) {
     for (const record of records) {
-      if (record.type === "verdict") this.verdicts.set(record.candidate, record);
-      else if (record.type === "joint") {
+      if (record.type === "verdict") {
+        this.verdicts.set(record.candidate, record);
+        if (record.replaces) this.#replacements.set(record.replaces, record.candidate);
+      } else if (record.type === "joint") {
         for (const { id } of record.candidates) this.#joints.set(id, [...this.jointsOf(id), record]);
       } else if (record.type === "adopt" || record.type === "reject" || record.type === "rollback") {
         for (const id of record.candidates) this.decisions.set(id, record);
@@ -27,6 +30,12 @@ export class History {
 
   jointsOf(id: string): LedgerRecord<"joint">[] {
     return this.#joints.get(id) ?? [];
+  }
+
+  /** The candidate that stands for this one now, after any retests that rebased it. */
+  successor(verdict: VerdictRecord): VerdictRecord {
+    const next = this.verdicts.get(this.#replacements.get(verdict.candidate) ?? "");
+    return next ? this.successor(next) : verdict;
   }
 
   /** The candidate and its ancestors, oldest first. */
@@ -59,8 +68,8 @@ export class History {
     const moved = movedBindings({ ...verdict.bindings, skill }, now, guardedWith);
     for (const ancestor of pending.slice(0, -1)) {
       const decision = this.decisions.get(ancestor.candidate);
-      const state =
-        decision && decision.type !== "adopt" ? DECIDED[decision.type] : isQueued(ancestor.verdict) ? null : "dropped";
+      const stands = isQueued(ancestor.verdict) && !this.#replacements.has(ancestor.candidate);
+      const state = decision && decision.type !== "adopt" ? DECIDED[decision.type] : stands ? null : "dropped";
       if (state) moved.push({ binding: "skill", message: `It builds on ${ancestor.candidate}, which was ${state}.` });
     }
     return moved;
@@ -68,7 +77,8 @@ export class History {
 
   /** Whether a verdict's state depends on the files as they are now. */
   isWaiting(verdict: VerdictRecord): boolean {
-    return isQueued(verdict.verdict) && !this.decisions.has(verdict.candidate);
+    const { candidate } = verdict;
+    return isQueued(verdict.verdict) && !this.decisions.has(candidate) && !this.#replacements.has(candidate);
   }
 
   candidate(verdict: VerdictRecord, now: Bindings | null, owners: string[]): Candidate {
@@ -84,10 +94,11 @@ export class History {
           .map(({ id, skill }) => `${id} (${skill})`);
         return `It conflicts with ${others.join(", ")}. ${joint.reasons.join(" ")}`;
       });
+    const replacement = this.#replacements.get(verdict.candidate);
     return {
       id: verdict.candidate,
       ...CandidateFacts.parse(verdict),
-      notes: [...verdict.notes, ...conflicts],
+      notes: [...verdict.notes, ...conflicts, ...(replacement ? [`A retest replaced it with ${replacement}.`] : [])],
       state: decision ? DECIDED[decision.type] : open,
       moved,
       owners,

@@ -18,6 +18,8 @@ export const CandidateFacts = z.object({
   skill: z.string(),
   /** The candidate that this one builds on. */
   parent: z.string().nullable(),
+  /** The candidate that a retest rebased to make this one. */
+  replaces: z.string().optional(),
   base: z.string(),
   /** Null when the proposal could not be applied. */
   version: z.string().nullable(),

@@ -14,7 +14,7 @@ import { type Gated, gateCandidate } from "./gating.js";
 import type { Run } from "./run.js";
 import { saveChanges } from "./stored-changes.js";
 
-export interface Draft extends Pick<Candidate, "author" | "why" | "proposal"> {
+export interface Draft extends Pick<Candidate, "author" | "why" | "proposal" | "replaces"> {
   vetting: Vetting;
   /** Tells apart a run's drafts that are otherwise equal. */
   attempt?: number;
@@ -48,6 +48,7 @@ export async function submit(run: Run, baseline: Baseline, base: Version, draft:
     candidate: id,
     skill: name,
     parent: base.candidate,
+    ...(draft.replaces && { replaces: draft.replaces }),
     base: base.skill.version,
     version: vetting.skill?.version ?? null,
     branch: version && (await branchFor(run, baseline, base, version, why)),

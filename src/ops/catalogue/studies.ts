@@ -1,3 +1,5 @@
 import type { Entry } from "../operation.js";
 
-export const STUDIES = {} as const satisfies Record<string, Entry>;
+export const STUDIES = {
+  retest: { summary: "Rebase a candidate and gate it again", effect: "spend", load: () => import("../retest.js") },
+} as const satisfies Record<string, Entry>;

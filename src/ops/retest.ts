@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { RatchetError } from "../core/errors.js";
+import { baselineOf } from "../loop/baseline.js";
+import { estimate, loopTrials } from "../loop/estimate.js";
+import { openProject } from "../loop/project.js";
+import { activeSkill, candidateOf, findVerdict, historyOf } from "../loop/queue.js";
+import { withRun } from "../loop/run.js";
+import { retest, retestable } from "../loop/studies/retest.js";
+import { subjectOf } from "../loop/subject.js";
+import { candidateId, runOptions, spendingFlags } from "./inputs.js";
+import { type Context, defineOperation } from "./operation.js";
+import { GatedCandidate, gatedExitCode } from "./propose.js";
+
+const input = z.strictObject({ id: candidateId, ...spendingFlags });
+
+async function prepare(asked: z.output<typeof input>, { directory }: Context) {
+  const project = await openProject(directory, asked);
+  const history = historyOf(project);
+  const verdict = findVerdict(history, asked.id);
+  const skill = activeSkill(project, retestable(history, verdict).skill);
+  if (!skill) {
+    throw new RatchetError("refused", `The skill ${verdict.skill} no longer exists, or cannot be loaded.`, {
+      fix: `Restore it, or reject ${verdict.candidate}.`,
+    });
+  }
+  return { project, id: verdict.candidate, baseline: await baselineOf(project, await subjectOf(project, skill)) };
+}
+
+export const operation = defineOperation({
+  input,
+  positional: ["id"],
+  output: GatedCandidate,
+  async run(asked, context) {
+    const { project, id, baseline } = await prepare(asked, context);
+    return withRun(project, runOptions("retest", id, asked, context), async (run) => {
+      const verdict = await retest(run, baseline, id);
+      return { ...(await candidateOf(run.current(), verdict)), spent: run.spent() };
+    });
+  },
+  async estimate(asked, context) {
+    const { project, baseline } = await prepare(asked, context);
+    return estimate(project, baseline.own, loopTrials(project, baseline, 1));
+  },
+  exitCode: gatedExitCode,
+});
