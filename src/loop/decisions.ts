@@ -136,7 +136,7 @@ function deciding<T>(opened: Project, work: (project: Project, by: string, head:
   });
 }
 
-async function identity(root: string): Promise<string> {
+export async function identity(root: string): Promise<string> {
   const ident = await git(root, ["var", "GIT_AUTHOR_IDENT"], { accept: [128] });
   if (ident.includes(">")) return ident.slice(0, ident.lastIndexOf(">") + 1);
   throw new RatchetError("input", "A decision records who made it, and git does not know who you are.", {

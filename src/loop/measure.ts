@@ -8,6 +8,8 @@ import type { Side } from "./side.js";
 import { type Cell, cellsOf, gradedCases, type Subject } from "./subject.js";
 import { armsOf, cellCounts, meanOf, neverLoadedWith, rateOf, triggersOf } from "./summary.js";
 
+const FINDINGS_SHOWN = 3;
+
 export type Measured = z.infer<typeof Measurement> & { cells: MeasuredCell[] };
 
 /**
@@ -112,6 +114,11 @@ function notesOf(
   for (const cell of cells) if (cell.passed + cell.failed > 0) ungraded.delete(cell.case);
   const count = errors.reduce((sum, cell) => sum + cell.errors, 0);
   return [
+    ...suite.findings
+      .slice(0, FINDINGS_SHOWN)
+      .map(({ file, line, message }) => `${file ?? skill.name}${line ? `:${line}` : ""}: ${message}`),
+    suite.findings.length > FINDINGS_SHOWN &&
+      `\`ratchet explain ${skill.name}\` lists ${suite.findings.length - FINDINGS_SHOWN} more findings about the suite.`,
     count > 0 &&
       `${plural(count, "trial")} ended in an error, which is neither a pass nor a failure. ${errors.find((cell) => cell.failed === 0)?.why[0] ?? ""}`.trim(),
     triggers?.recall === 0 &&

@@ -12,14 +12,14 @@ import type { BodyOf, LedgerRecord, RecordType, Stop } from "../core/record.js";
 import type { Observation, Plan } from "../gate/plan.js";
 import { hashTrialFile, trialFiles } from "../ledger/trial-file.js";
 import { Dispatcher, type Trial } from "../trial/dispatcher.js";
-import { type Executor, localExecutor } from "../trial/executor.js";
+import { type Executor, openExecutor, type Placement } from "../trial/executor.js";
 import { Journal } from "../trial/journal.js";
 import { type ModelOpener, Roles } from "../trial/roles.js";
 import { agentBindings } from "./bindings.js";
 import { Project } from "./project.js";
 import type { Slot } from "./side.js";
 
-export interface RunOptions {
+export interface RunOptions extends Placement {
   command: string;
   /** The arguments that tell this command's interrupted run from another's. Bounds are not among them. */
   about: unknown;
@@ -108,10 +108,16 @@ export class Run {
     );
   }
 
+  /** Opens the agent on first use. A missing key or program shows here. */
+  executor(): Promise<Executor> {
+    const { root, config } = this.project;
+    this.#executor ??= openExecutor(config, this.roles, { root, ...this.#options });
+    return this.#executor;
+  }
+
   /** Runs a trial for each slot and gives it to the slot's side. Null stands for one that a stop kept from finishing. */
   async trials(scope: string, phase: string, slots: Slot[]): Promise<(Trial | null)[]> {
-    this.#executor ??= this.roles.bench().then((bench) => localExecutor(bench, this.project.config.concurrency));
-    const executor = await this.#executor;
+    const executor = await this.executor();
     await this.#warnOfSandbox(slots);
     const works = slots.map(({ side, cell }) => side.work(cell));
     const trials = await this.dispatcher.trials(executor, scope, phase, works);

@@ -9,8 +9,11 @@ export class Side {
   readonly #versions: Map<string, Skill>;
   readonly #trials = new Map<Cell, Trial[]>();
   readonly #works = new Map<Cell, Work>();
+  readonly #apart: boolean;
 
-  constructor(versions: Skill[] = []) {
+  /** With `apart`, a version is used only on its own suite's cases, as when each candidate was gated by itself. */
+  constructor(versions: Skill[] = [], { apart = false } = {}) {
+    this.#apart = apart;
     this.#versions = new Map(versions.map((skill) => [skill.name, skill]));
   }
 
@@ -18,7 +21,9 @@ export class Side {
     let work = this.#works.get(cell);
     if (!work) {
       const { name, suite, members } = cell;
-      const skills = members.map((member) => this.#versions.get(member.name) ?? member);
+      const skills = members.map((member) =>
+        this.#apart && member.name !== name.skill ? member : (this.#versions.get(member.name) ?? member),
+      );
       const inputs = [
         name,
         cell.case.hash,

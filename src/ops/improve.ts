@@ -3,20 +3,16 @@ import { Candidate } from "../core/candidate.js";
 import { Spent } from "../core/events.js";
 import { baselineOf, baselineTrials } from "../loop/baseline.js";
 import { estimate, loopTrials } from "../loop/estimate.js";
-import { improve, LoopEnd, type Looped, survey } from "../loop/improve.js";
+import { improve, LoopEnd, survey } from "../loop/improve.js";
 import { openProject } from "../loop/project.js";
 import { withSkillLock } from "../loop/propose.js";
 import { candidatesOf } from "../loop/queue.js";
-import { type Run, withRun } from "../loop/run.js";
+import { withRun } from "../loop/run.js";
 import { subjectOf } from "../loop/subject.js";
 import { loopExitCode, runOptions, skillName, spendingFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 
 export const Improvement = LoopEnd.extend({ candidates: z.array(Candidate), spent: Spent });
-
-export async function improvementOf(run: Run, { verdicts, ...end }: Looped): Promise<z.output<typeof Improvement>> {
-  return { ...end, candidates: await candidatesOf(run.current(), verdicts), spent: run.spent(end.skill) };
-}
 
 export const operation = defineOperation({
   input: z.strictObject({ skill: skillName, ...spendingFlags }),
@@ -31,8 +27,8 @@ export const operation = defineOperation({
         run.require(baselineTrials(project, baseline), `the baseline of ${skill.name}`);
         // Opened first, so that a missing key shows before the baseline has been paid for.
         const improver = await run.roles.improver();
-        const looped = await improve(run, improver, await survey(run, baseline));
-        return { ...(await improvementOf(run, looped)), spent: run.spent() };
+        const { verdicts, ...end } = await improve(run, improver, await survey(run, baseline));
+        return { ...end, candidates: await candidatesOf(run.current(), verdicts), spent: run.spent() };
       }),
     );
   },

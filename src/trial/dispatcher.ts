@@ -39,6 +39,8 @@ export class Dispatcher {
   #stop: Stop | null = null;
   #failure: unknown;
   #outages = 0;
+  /** Failures that end one scope and leave the others running. */
+  readonly #troubles = new Map<string, RatchetError>();
   readonly #controller = new AbortController();
   readonly #context: { root: string; journal: Journal; emit: Emit };
   readonly #redact: <T>(value: T) => T;
@@ -56,6 +58,11 @@ export class Dispatcher {
     return this.#stop ?? this.budget.refused;
   }
 
+  /** Whether something has ended the whole run, such as a refused key or a full disk. */
+  get failed(): boolean {
+    return this.#failure !== undefined;
+  }
+
   /** Ends the work in flight too. */
   stop(reason: Stop): void {
     this.#stop ??= reason;
@@ -67,7 +74,8 @@ export class Dispatcher {
     const trials = await Promise.all(
       works.map((work) => this.#trial(executor, scope, phase, work).catch((error) => this.#fail(error))),
     );
-    if (this.#failure) throw this.#failure;
+    const failure = this.#failure ?? this.#troubles.get(scope);
+    if (failure) throw failure;
     return trials;
   }
 
@@ -83,7 +91,7 @@ export class Dispatcher {
     const earlier = journal.recall(scope, key);
     if (earlier?.type === "reply") return ok(earlier.reply as T);
 
-    const { call, spent } = this.#metered();
+    const { call, spent } = this.#metered(scope);
     const answer = await withDeadline(call.signal, seconds, (signal) => work({ ...call, signal }));
     const result = this.#redact(answer === "late" ? fault("outage", `No answer came in ${seconds} s.`) : answer);
     if (result.ok) journal.write(scope, { type: "reply", key, ...spent, reply: result.value });
@@ -100,10 +108,13 @@ export class Dispatcher {
     if (line?.type === "trial") {
       graded = line.transcript ? loadTranscript(root, line.transcript) : null;
     } else {
-      const { call, spent } = this.#metered();
-      const result = this.#redact(await executor.run(spec, call));
+      const { call, spent } = this.#metered(scope);
+      const result = this.#redact(await executor.run(spec, call, phase));
       if ("fault" in result && result.fault.kind !== "timeout" && result.fault.kind !== "outage") {
-        return this.#cut(scope, key, spent, result.fault);
+        // A suite's own tool that cannot start is no reason to stop the skills that do not use it.
+        const isOwn = result.fault.kind === "fatal" && spec.settings.tools.length + spec.settings.mcp.length > 0;
+        if (isOwn) this.#troubles.set(scope, new RatchetError("input", result.fault.message));
+        return this.#cut(scope, key, spent, isOwn ? { ...result.fault, kind: "aborted" } : result.fault);
       }
       graded = "fault" in result ? null : { transcript: result.transcript, grade: result.grade };
       line = {
@@ -130,11 +141,12 @@ export class Dispatcher {
     return trialOf(line, graded);
   }
 
-  #metered(): { call: Call; spent: { calls: number; tokens: number; usd: number | null } } {
+  #metered(scope: string): { call: Call; spent: { calls: number; tokens: number; usd: number | null } } {
     const spent = { calls: 0, tokens: 0, usd: 0 as number | null };
     const meter: Call["meter"] = {
       claim: () => {
-        if (this.#controller.signal.aborted) return { kind: "aborted", message: "The run was stopped." };
+        if (this.#controller.signal.aborted || this.#troubles.has(scope))
+          return { kind: "aborted", message: "The run was stopped." };
         const refusal = this.budget.claim();
         if (!refusal) spent.calls++;
         return refusal;

@@ -3,6 +3,7 @@ import type { Entry } from "../operation.js";
 export const LOOP = {
   eval: { summary: "Measure skills on fresh trials", effect: "spend", load: () => import("../eval.js") },
   improve: { summary: "Run the bounded loop on one skill", effect: "spend", load: () => import("../improve.js") },
+  sweep: { summary: "Improve every skill under one budget", effect: "spend", load: () => import("../sweep.js") },
   propose: {
     summary: "Put a handwritten change through the gate",
     effect: "spend",

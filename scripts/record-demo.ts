@@ -1,0 +1,32 @@
+// Runs the demo on the real local model. Keeps its replies for `demo --replay`, and its evidence as the example.
+// Run it after any change to the prompts, the gate or the demo's files.
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { RatchetEvent } from "../src/core/events.js";
+import { CANDIDATES, LEDGER, packageRoot } from "../src/core/layout.js";
+import { openProject } from "../src/loop/project.js";
+import { demoRepository, RECORDING_FILE } from "../src/loop/setup/demo.js";
+import { type Recording, recordingInto } from "../src/loop/setup/recording.js";
+import { sweepDemo } from "../src/ops/demo.js";
+import { digestMarkdown } from "../src/ops/digest.js";
+
+const directory = await demoRepository();
+const recording: Recording = { model: "", replies: {} };
+const emit = (event: RatchetEvent): void => {
+  if (event.type === "proposal" || event.type === "verdict") console.error(event);
+};
+const started = Date.now();
+const context = { directory, emit, signal: new AbortController().signal };
+const digest = await sweepDemo(await openProject(directory), context, recordingInto(recording));
+console.log(`${digestMarkdown(digest)}\n${recording.model}, ${Math.round((Date.now() - started) / 1000)} s`);
+
+if (digest.skills.some(({ outcome }) => outcome === "queued")) {
+  writeFileSync(join(packageRoot(), RECORDING_FILE), `${JSON.stringify(recording).replaceAll('],"', '],\n"')}\n`);
+  for (const folder of [LEDGER, CANDIDATES]) {
+    rmSync(join(packageRoot(), folder), { recursive: true, force: true });
+    cpSync(join(directory, folder), join(packageRoot(), folder), { recursive: true });
+  }
+} else {
+  console.error("Nothing was queued, so the shipped recording stays as it is.");
+  process.exitCode = 1;
+}

@@ -1,0 +1,77 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { writeAtomic } from "../core/files.js";
+import { withLock } from "../core/lock.js";
+import { estimate, loopTrials, sumRanges } from "../loop/estimate.js";
+import { openProject, type Project } from "../loop/project.js";
+import { candidatesOf } from "../loop/queue.js";
+import { type RunOptions, withRun } from "../loop/run.js";
+import { sweep } from "../loop/sweep.js";
+import { planSweep } from "../loop/sweep-plan.js";
+import { Digest, digestMarkdown } from "./digest.js";
+import { loopExitCode, runOptions, spendingFlags } from "./inputs.js";
+import { defineOperation, type ExitCode } from "./operation.js";
+
+export function runSweep(project: Project, names: string[], options: RunOptions): Promise<Digest> {
+  return withLock(project.root, "sweep", "sweeping", () =>
+    withRun(project, options, async (run) => {
+      const { skills, drifted, together, stopped } = await sweep(run, names);
+      const candidates = await candidatesOf(
+        run.current(),
+        skills.flatMap(({ verdicts }) => verdicts),
+      );
+      return {
+        skills: skills.map(({ verdicts: _verdicts, ...end }) => ({
+          ...end,
+          candidates: candidates.filter((candidate) => candidate.skill === end.skill),
+          spent: run.spent(end.skill),
+        })),
+        drifted,
+        together: together.map(({ candidates, verdict, reasons }) => ({
+          candidates: candidates.map(({ id }) => id),
+          verdict,
+          reasons,
+        })),
+        spent: run.spent(),
+        stopped,
+      };
+    }),
+  );
+}
+
+export function sweepExitCode({ skills, stopped }: Digest): ExitCode {
+  return (
+    loopExitCode(stopped) || (skills.some((skill) => skill.skipped === "error" || loopExitCode(skill.stopped)) ? 3 : 0)
+  );
+}
+
+export const operation = defineOperation({
+  input: z.strictObject({
+    skills: z
+      .array(z.string())
+      .default([])
+      .describe("Default: every skill with a suite that has changed or has something to fix"),
+    markdown: z.string().min(1).optional().describe("Also write the digest to this file"),
+    ...spendingFlags,
+  }),
+  positional: ["skills"],
+  output: Digest,
+  async run(asked, context) {
+    const project = await openProject(context.directory, asked);
+    const digest = await runSweep(project, asked.skills, runOptions("sweep", asked.skills, asked, context));
+    if (asked.markdown) writeAtomic(resolve(context.directory, asked.markdown), digestMarkdown(digest));
+    return digest;
+  },
+  async estimate(asked, context) {
+    const project = await openProject(context.directory, asked);
+    const { due, troubles } = await planSweep(project, project.ledger.records(), asked.skills);
+    for (const { error } of troubles) context.emit({ type: "note", level: "warning", message: error.message });
+    const trials = sumRanges(due.map((baseline) => loopTrials(project, baseline, project.config.budget.attempts)));
+    return estimate(
+      project,
+      due.flatMap(({ own }) => own),
+      trials,
+    );
+  },
+  exitCode: sweepExitCode,
+});
