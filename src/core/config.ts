@@ -94,5 +94,22 @@ export const Config = z.strictObject({
       heldoutLimit: count.default(20).describe("Consultations after which a held-out case counts as worn."),
     })
     .prefault({}),
+  standing: z
+    .strictObject({
+      instructions: z
+        .array(z.string().min(1))
+        .optional()
+        .describe("Patterns for the files that instruct an agent, in place of the usual ones. `!` leaves files out."),
+      waivers: z
+        .record(z.string(), z.string().trim().min(1))
+        .default({})
+        .describe("Skills that need no suite, each with the reason."),
+      docs: z
+        .string()
+        .regex(/^(?![/~]|\w:|(.*\/)?\.\.(\/|$))[^\\]+$/, "Give a folder inside the repository, with forward slashes")
+        .default("docs/skills")
+        .describe("The folder of the skills' pages."),
+    })
+    .prefault({}),
 });
 export type Config = z.infer<typeof Config>;

@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { openProject } from "../loop/project.js";
+import { standingOf } from "../loop/standing/gather.js";
+import { Standings } from "../standing/types.js";
+import { agentFlags } from "./inputs.js";
+import { defineOperation } from "./operation.js";
+
+export const operation = defineOperation({
+  input: z.strictObject(agentFlags),
+  output: Standings.extend({ ok: z.boolean() }),
+  async run(asked, { directory }) {
+    const { skills, findings } = await standingOf(await openProject(directory, asked));
+    const all = [...findings, ...skills.flatMap((skill) => skill.findings)];
+    return { ok: all.every(({ level }) => level !== "error"), skills, findings };
+  },
+  exitCode: ({ ok }) => (ok ? 0 : 1),
+});

@@ -1,0 +1,23 @@
+import { isRecord } from "../../core/document.js";
+import { RatchetError } from "../../core/errors.js";
+import { parseYaml } from "../../core/parse.js";
+import type { Checkout } from "./gate.js";
+
+export type Fields = Record<string, unknown>;
+
+export function fieldsOf(value: unknown): Fields {
+  return isRecord(value) ? value : {};
+}
+
+/** A CI file's keys, or null where it is absent or is not YAML. */
+export function readFields(checkout: Checkout, file: string): Fields | null {
+  const text = checkout.read(file);
+  if (text === null) return null;
+  try {
+    // GitLab's `!reference [job, key]` becomes a mapping, which plain YAML can hold.
+    return fieldsOf(parseYaml(text.replace(/!reference\s+(\[[^\]\n]*\])/g, "{ reference: $1 }"), file).value);
+  } catch (error) {
+    if (error instanceof RatchetError) return null;
+    throw error;
+  }
+}
