@@ -31,6 +31,8 @@ export async function fill(
   );
   const slots = rounds.flat().map((cell) => ({ side, cell }));
   if (slots.length === 0) return;
+  // A missing agent or key is said before any progress.
+  await run.executor();
   run.emit({ type: "phase", skill: scope, phase, planned: slots.length });
   await run.trials(scope, phase, slots);
 }

@@ -140,8 +140,8 @@ function withOverrides(config: Config, flags: Overrides): Config {
 
 function overriddenAgent(agent: Config["agent"], { provider = agent?.provider, model }: Overrides): Config["agent"] {
   if (!provider) return agent;
-  // Another provider must not get this one's address or key.
-  const kept = provider === agent?.provider ? agent : { provider, loading: agent?.loading, timeout: agent?.timeout };
+  // Another provider must not get this one's address, key or limits.
+  const kept = provider === agent?.provider ? agent : { provider };
   const parsed = AgentSettings.safeParse({ ...kept, ...(model && { model }) });
   if (parsed.success) return parsed.data;
   throw new RatchetError("input", `${parsed.error.issues[0]?.message}.`, {

@@ -1,0 +1,117 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { folder, skillText } from "../support/builders.js";
+import { bin, repository } from "../support/repo.js";
+import { COLOURS, world } from "../support/world.js";
+
+describe("init", () => {
+  test("finds skills wherever they are, says what they lack, and names no paid model", async () => {
+    const evals = { evals: [{ id: 1, prompt: "Do it.", assertions: ["It is done well"] }] };
+    const repo = repository({
+      ".gitignore": "node_modules",
+      "teams/web/tidy/SKILL.md": skillText("tidy", "Tidy up."),
+      "teams/web/tidy/evals/evals.json": JSON.stringify(evals),
+      ".claude/skills/empty/SKILL.md": "",
+    });
+    const { skills, next } = await repo.api.init();
+    expect(skills).toMatchObject([
+      { name: "empty", valid: false, problem: expect.stringContaining("empty") },
+      {
+        name: "tidy",
+        cases: { regression: 1, scripted: 0 },
+        lacks: ["scripted checks", "held-out cases", "should-not-apply cases"],
+      },
+    ]);
+    expect(next.slice(0, 2)).toEqual([
+      "ratchet init --provider <provider> --model <model>",
+      "ratchet cases draft tidy",
+    ]);
+    expect(parse(repo.read("ratchet.yaml")).agent).toBeUndefined();
+    expect(repo.read(".gitignore")).toBe("node_modules\n.ratchet/\n");
+  });
+
+  test("can be run again, adds an agent once, and replaces nothing", async () => {
+    const repo = repository(COLOURS);
+    await repo.api.init();
+    repo.write({ "ratchet.yaml": `${repo.read("ratchet.yaml")}# Mine, café.\n` });
+    expect(await repo.api.init()).toMatchObject({ written: [], kept: ["ratchet.yaml"] });
+    await repo.api.init({ provider: "openai", model: "a: b" });
+    const config = repo.read("ratchet.yaml");
+    expect([parse(config).agent, config]).toEqual([
+      { provider: "openai", model: "a: b" },
+      expect.stringContaining("# Mine, café."),
+    ]);
+    await expect(repo.api.init({ provider: "local" })).rejects.toThrow(/already has one/);
+    expect(repo.read("ratchet.yaml")).toBe(config);
+  });
+});
+
+describe("the workflows of init --ci github", () => {
+  test.skipIf(spawnSync("actionlint", ["--version"]).error).each([[{}], [{ provider: "claude-code" }]])(
+    "pass actionlint with %o",
+    async (agent) => {
+      const repo = repository(COLOURS);
+      const { written } = await repo.api.init({ ci: "github", ...agent });
+      expect(written.filter((path) => path.startsWith(".github/workflows/"))).toHaveLength(2);
+      expect(spawnSync("actionlint", { cwd: repo.root, encoding: "utf8" })).toMatchObject({ stdout: "", status: 0 });
+    },
+  );
+
+  test("push a night's evidence and branches, and no change to a skill", async () => {
+    const repo = await world();
+    await repo.api.init({ ci: "github" });
+    repo.commit();
+    const bare = folder();
+    execFileSync("git", ["init", "-q", "--bare", bare]);
+    repo.git("remote", "add", "origin", bare);
+    repo.git("push", "-qu", "origin", "main");
+    const skills = repo.git("rev-parse", "HEAD:skills");
+    const scratch = folder({ ratchet: `#!/bin/sh\nexec "${process.execPath}" "${bin()}" "$@"\n` });
+    execFileSync("chmod", ["+x", join(scratch, "ratchet")]);
+
+    const { execa } = await import("execa");
+    const env = {
+      PATH: `${scratch}:${process.env.PATH}`,
+      RUNNER_TEMP: scratch,
+      GITHUB_STEP_SUMMARY: join(scratch, "summary"),
+    };
+    for (const step of parse(repo.read(".github/workflows/ratchet-nightly.yml")).jobs.sweep.steps.slice(-2)) {
+      await execa("bash", ["-e", "-c", step.run], { cwd: repo.root, env });
+    }
+    const [{ branch }] = (await repo.api.queue()).candidates;
+    expect(repo.git("ls-remote", "origin")).toContain(`refs/heads/${branch}`);
+    expect(repo.git("ls-tree", "--name-only", "origin/main")).toMatch(/candidates[\s\S]*ledger/);
+    expect(repo.git("rev-parse", "origin/main:skills")).toBe(skills);
+    expect(existsSync(env.GITHUB_STEP_SUMMARY)).toBe(true);
+  });
+});
+
+describe("doctor", () => {
+  const statuses = ({ checks }) => Object.fromEntries(checks.map(({ name, status }) => [name, status]));
+
+  test("asks each model once, and none when offline", async () => {
+    const repo = await world();
+    expect(statuses(await repo.api.doctor({ offline: true }))).toMatchObject({
+      git: "ok",
+      agent: "ok",
+      improver: "ok",
+      sandbox: "warning",
+    });
+    expect(repo.mock.requests).toEqual([]);
+    expect((await repo.api.doctor()).ok).toBe(true);
+    expect(repo.mock.requests.map(({ model }) => model)).toEqual(["agent", "improver"]);
+  });
+
+  test("names a refused key and a missing script, and exits 1", async () => {
+    const repo = await world({
+      answer: () => ({ status: 401 }),
+      config: { improver: { provider: "command", command: ["node", "gone.mjs"] } },
+    });
+    const { code, stdout } = await repo.text("doctor");
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/agent +error .*401[\s\S]*improver +error +gone.mjs was not found/);
+  });
+});
