@@ -35,7 +35,8 @@ function spliced(text: string, item: Case, { criteria, checks, tags }: Rewrite):
   const document = parseDocument(text);
   const top = document.contents;
   const list = isMap(top) && top.has("cases") ? top.get("cases") : top;
-  const [node, another] = (isSeq(list) ? list.items : [list]).filter(isMap).filter((each) => {
+  const items: unknown[] = isSeq(list) ? list.items : [list];
+  const [node, another] = items.filter(isMap).filter((each) => {
     const id = each.get("id");
     return id === undefined ? each.get("input") === item.input : String(id).trim() === item.id;
   });

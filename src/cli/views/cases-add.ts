@@ -1,0 +1,12 @@
+import type { operation } from "../../ops/cases-add.js";
+import type { OutputOf } from "../../ops/operation.js";
+import { bullets, lines, warn } from "../layout.js";
+
+export function view({ skill, case: id, file, checks, redacted }: OutputOf<typeof operation>): string {
+  return lines(
+    `Wrote ${file}.`,
+    bullets(checks),
+    redacted && warn("What looked like a secret was replaced with [redacted]."),
+    `Run it with \`ratchet eval ${skill} --cases ${id}\`.`,
+  );
+}

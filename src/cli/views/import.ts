@@ -1,0 +1,43 @@
+import { plural } from "../../core/text.js";
+import type { operation } from "../../ops/import.js";
+import type { OutputOf } from "../../ops/operation.js";
+import { blocks, bold, bullets, lines, warn } from "../layout.js";
+
+type Output = OutputOf<typeof operation>;
+
+export function view({ preview, files }: Output): string {
+  if (files.length === 0) {
+    return "No skill has an eval file in its folder. Name one with `ratchet import <path>`, or run `ratchet cases draft <skill>`.";
+  }
+  const written = files.reduce((sum, { cases }) => sum + cases.length, 0);
+  const prose = files.find(({ checks }) => checks.prose > 0);
+  return blocks(
+    ...files.map((file) => describe(file, preview)),
+    lines(
+      preview
+        ? `${plural(written, "case")} would be imported. Nothing was written.`
+        : `Imported ${plural(written, "case")}.`,
+      !preview &&
+        prose &&
+        `Prose checks need a judge. \`ratchet cases draft ${prose.skill}\` turns some into scripted ones.`,
+    ),
+  );
+}
+
+function describe(
+  { source, dialect, file, cases, present, checks, skipped }: Output["files"][number],
+  preview: boolean,
+): string {
+  const counts = `${plural(cases.length, "case")} with ${checks.scripted} scripted and ${plural(checks.prose, "prose check")}`;
+  return lines(
+    `${bold(source)}${dialect ? ` (${dialect})` : ""}`,
+    file && `  ${preview ? "Would write" : "Wrote"} ${file}: ${counts}.`,
+    present.length > 0 && `  Already in the suite: ${plural(present.length, "case")}.`,
+    skipped.length > 0 && `  ${warn("Not converted:")}`,
+    bullets(
+      skipped.map(
+        (each) => `${each.file}:${each.line}: ${each.what}${each.case ? ` (${each.case})` : ""}: ${each.why}`,
+      ),
+    ),
+  );
+}
