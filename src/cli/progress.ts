@@ -1,6 +1,7 @@
 import type { Emit, RatchetEvent } from "../core/events.js";
-import { spending } from "../core/format.js";
-import { oneLine, printable } from "../core/text.js";
+import { printable } from "../core/text.js";
+import { isCi, isTerminal, withReact } from "../tui/environment.js";
+import { eventText } from "../tui/event-text.js";
 
 export interface Progress {
   emit: Emit;
@@ -10,37 +11,36 @@ export interface Progress {
 const QUIET_MS = 10_000;
 
 /** Shows events on standard error. `long` work gets a live view where there is a terminal. */
-export async function openProgress(_long: boolean): Promise<Progress> {
-  return plainProgress();
+export async function openProgress(long: boolean): Promise<Progress> {
+  if (!long || !isTerminal(process.stderr) || isCi()) return plainProgress();
+  const { openLive } = await withReact(() => import("../tui/live.js"));
+  return openLive(process.stderr);
 }
 
 /** A line for each step, and one now and then during a long step, as suits a CI log. */
 function plainProgress(): Progress {
   let last = Date.now();
+  const named = new Map<string, Set<string>>();
+
+  function isNews(event: RatchetEvent): boolean {
+    if (event.type === "trial" || (event.type === "progress" && event.done < event.total)) {
+      return Date.now() - last >= QUIET_MS;
+    }
+    if (event.type === "verdict") named.delete(event.skill);
+    if (event.type !== "phase" || event.planned !== undefined) return true;
+    // The gate returns to its phases many times, so each is named once for a candidate.
+    const phases = named.get(event.skill) ?? new Set();
+    if (phases.has(event.phase)) return false;
+    named.set(event.skill, phases.add(event.phase));
+    return true;
+  }
+
   return {
     emit(event) {
-      const frequent = event.type === "trial" || (event.type === "progress" && event.done < event.total);
-      if (frequent && Date.now() - last < QUIET_MS) return;
+      if (!isNews(event)) return;
       last = Date.now();
-      process.stderr.write(`${printable(lineOf(event))}\n`);
+      process.stderr.write(`${printable(eventText(event))}\n`);
     },
     close() {},
   };
-}
-
-function lineOf(event: RatchetEvent): string {
-  switch (event.type) {
-    case "phase":
-      return `${event.skill}: ${event.phase}${event.planned === undefined ? "" : `, ${event.planned} trials`}`;
-    case "trial":
-      return `  so far: ${spending(event.spent)}`;
-    case "proposal":
-      return `${event.skill}: attempt ${event.attempt}: "${oneLine(event.find, 80)}" -> "${oneLine(event.replace, 160)}"`;
-    case "verdict":
-      return `${event.skill}: ${event.id} ${event.verdict}. ${oneLine(event.reasons.join(" "), 400)}`;
-    case "progress":
-      return `${event.task}: ${Math.floor((100 * event.done) / Math.max(1, event.total))}%`;
-    case "note":
-      return event.level === "warning" ? `warning: ${event.message}` : event.message;
-  }
 }

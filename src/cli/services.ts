@@ -1,4 +1,17 @@
 import type { Setup } from "./main.js";
 
 /** The commands that keep running and have no single result, so they are not operations. */
-export const SERVICES: { name: string; group: string; summary: string; setup(): Promise<Setup> }[] = [];
+export const SERVICES: { name: string; group: string; summary: string; setup(): Promise<Setup> }[] = [
+  {
+    name: "watch",
+    group: "Measure and improve",
+    summary: "Check skills again whenever their files change",
+    setup: async () => (await import("./services/watch.js")).setup,
+  },
+  {
+    name: "review",
+    group: "Review and decide",
+    summary: "Read the queue and decide, in the terminal",
+    setup: async () => (await import("./services/review.js")).setup,
+  },
+];

@@ -1,0 +1,91 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { RatchetError } from "../../core/errors.js";
+import type { Emit } from "../../core/events.js";
+import { ARMS } from "../../core/evidence.js";
+import { armLabel, score, spending } from "../../core/format.js";
+import { short } from "../../core/hash.js";
+import { listed, oneLine, plural } from "../../core/text.js";
+import type { Estimate } from "../../loop/estimate.js";
+import { STOPPED } from "../../loop/handoff.js";
+import { defineOperation } from "../../ops/operation.js";
+import { perform } from "../../ops/perform.js";
+import { estimateCheck, WatchInput, type WatchReport, watch } from "../../ops/watch.js";
+import { declareInput } from "../flags.js";
+import { onInterrupt } from "../interrupt.js";
+import { bad, bold, bullets, dim, findingLine, good, lines, warn } from "../layout.js";
+import type { Setup } from "../main.js";
+import { harmless } from "../operation.js";
+import { openProgress } from "../progress.js";
+import { view as estimateView } from "../views/estimate.js";
+
+export const setup: Setup = (command) => {
+  const { read, nameOf } = declareInput(command, { input: WatchInput, positional: ["skills"] });
+  return async ({ directory, json }) => {
+    if (json) {
+      throw new RatchetError("input", "`watch` keeps running, so it has no one JSON document.", {
+        fix: "Use `ratchet eval --json`.",
+      });
+    }
+    let progress = await openProgress(false);
+    const emit: Emit = (event) => progress.emit(event);
+    const report = async (news: WatchReport): Promise<void> => {
+      progress.close();
+      process.stdout.write(`${textOf(harmless(news))}\n`);
+      progress = await openProgress(news.type === "checking");
+    };
+    const operation = defineOperation({
+      input: WatchInput,
+      output: z.void(),
+      run: (asked, context) => watch(asked, context, report),
+      estimate: estimateCheck,
+    });
+    const context = { directory: resolve(directory), emit, signal: onInterrupt(emit, "Stopping.") };
+    const { output, dryRun } = await perform(operation, read(), context, nameOf).finally(() => progress.close());
+    if (dryRun) process.stdout.write(`For one check of each skill:\n${estimateView(output as Estimate)}\n`);
+    return 0;
+  };
+};
+
+function textOf(news: WatchReport): string {
+  const time = dim(new Date().toTimeString().slice(0, 8));
+  switch (news.type) {
+    case "checking":
+      return `\n${time} Checking ${listed(news.skills)}.`;
+    case "superseded":
+      return "A file changed, so that check was stopped.";
+    case "problem":
+      return `\n${time} ${bad("Cannot check.")} ${news.message}`;
+    case "waiting": {
+      const none = news.watched === 0 ? "No skill has a suite yet. " : "";
+      return dim(`${none}Waiting for a change. Spent: ${spending(news.spent)}.`);
+    }
+    case "checked":
+      return lines(
+        ...news.skills.map(skillText),
+        news.stopped && STOPPED[news.stopped],
+        ...news.findings.map(findingLine),
+      );
+  }
+}
+
+function skillText(skill: Extract<WatchReport, { type: "checked" }>["skills"][number]): string {
+  const { name, version, arms, cells, failing, complete, notes } = skill;
+  const outcome =
+    failing.length > 0
+      ? bad(`${plural(failing.length, "case")} failing`)
+      : complete
+        ? good("passing")
+        : warn("incomplete");
+  const scores = ARMS.flatMap((name) => {
+    const arm = arms[name];
+    return arm ? `${name} ${score(arm)}${arm.errors > 0 ? ` with ${plural(arm.errors, "error")}` : ""}` : [];
+  });
+  const failures = cells
+    .filter((cell) => cell.failed > 0)
+    .map((cell) => `${cell.case} (${armLabel(cell)} ${score(cell)}): ${oneLine(cell.why.join(" "), 200)}`);
+  return lines(
+    `${bold(name)} ${dim(short(version))}: ${outcome} (${scores.join(", ")})`,
+    bullets([...failures, ...notes]),
+  );
+}

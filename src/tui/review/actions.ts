@@ -1,0 +1,165 @@
+import { isQueued } from "../../core/candidate.js";
+import { messageOf, RatchetError } from "../../core/errors.js";
+import { dollars, whole } from "../../core/format.js";
+import { listed } from "../../core/text.js";
+import type { Estimate } from "../../loop/estimate.js";
+import { editableCopy } from "../../ops/editable.js";
+import { bullets, type Line, paragraph } from "../text.js";
+import { verdictStyle } from "../verdict.js";
+import { type Draft, isWaiting, type Proposal } from "./data.js";
+import type { Review } from "./review.js";
+
+const refuse = (problem: string): RatchetError => new RatchetError("refused", problem);
+
+export async function adopt(review: Review, { candidate, ancestors }: Proposal): Promise<void> {
+  const { id, skill, state, limits } = candidate;
+  if (state === "stale") throw refuse(`The verdict on ${id} is stale. Press t to retest it.`);
+  if (state === "adopted") throw refuse(`${id} has been adopted. To undo that: ratchet rollback ${skill}`);
+  if (candidate.verdict === "invalid") throw refuse(`${id} is invalid and was never tested, so it cannot be adopted.`);
+  if (state !== "queued")
+    throw refuse(`${id} was ${state}. To overrule that: ratchet adopt ${id} --force --reason "…"`);
+
+  const ids = listed([...ancestors, candidate].map((each) => each.id));
+  const reason = await askReason(
+    review,
+    `adopt ${id}`,
+    `Adopt ${ids} for ${skill}? The verdict does not show:`,
+    (width) => bullets(limits, width, "warn"),
+  );
+  if (!reason) return;
+  const record = await review.working(`Adopting ${id}`, async (operations) => {
+    // A file may have changed, or another process may have gated it again, while the owner was reading.
+    const now = await operations.call("show", { id });
+    if (now.at !== candidate.at || now.state !== "queued") return null;
+    return operations.call("adopt", { id, reason });
+  });
+  if (record)
+    return decided(review, `adopt ${id}`, `Adopted ${listed(record.candidates)} for ${skill}, and committed.`);
+  await showCandidate(review, id);
+  review.say(`${id} changed while you read it, so nothing was adopted. This is how it stands now.`, "warn");
+}
+
+export async function reject(review: Review, { candidate: { id, skill, decision, state } }: Proposal): Promise<void> {
+  if (decision) throw refuse(`${id} has already been ${state.replace("-", " ")}.`);
+  const reason = await askReason(review, `reject ${id}`, `Reject ${id} for ${skill}?`, (width) =>
+    paragraph("The improver is told your reason, and may not propose this change again.", width),
+  );
+  if (!reason) return;
+  await review.working(`Rejecting ${id}`, (operations) => operations.call("reject", { id, reason }));
+  await decided(review, `reject ${id}`, `Rejected ${id} for ${skill}, and committed.`);
+}
+
+export async function retest(review: Review, { candidate: { id } }: Proposal): Promise<void> {
+  const estimate = await review.working("Estimating", async (operations) => {
+    const { state } = await operations.call("show", { id });
+    return state === "queued" ? null : operations.estimate("retest", { id });
+  });
+  if (!estimate) {
+    await showCandidate(review, id);
+    return review.say(`The verdict on ${id} is current, so there is nothing to test again.`, "dim");
+  }
+  const title = `Retest ${id}? This calls the model.`;
+  if (!(await review.ask({ title, lines: (width) => estimateLines(estimate, width), text: null }))) return;
+  const gated = await review.working(`Retesting ${id}`, (operations) => operations.call("retest", { id }), true);
+  await showCandidate(review, gated.id);
+  review.say(
+    `Retested ${id}${gated.id === id ? "" : ` as ${gated.id}`}: ${gated.verdict}.`,
+    verdictStyle(gated.verdict),
+  );
+}
+
+/** The copy stays on disk until a queued candidate holds it, so no failure loses the owner's words. */
+export async function edit(review: Review, { candidate }: Proposal): Promise<void> {
+  const { id, skill } = candidate;
+  const copy = await review.working("Copying its files", () => editableCopy(review.options.directory, id));
+  const kept = `Your edit of ${id} is kept in ${copy.shown}`;
+  review.epilogue.set(copy.folder, `${kept}. Gate it with: ratchet propose ${skill} --from ${copy.shown}`);
+  const discard = (): void => {
+    copy.remove();
+    review.epilogue.delete(copy.folder);
+  };
+  try {
+    review.options.runEditor(copy.files);
+    if (!copy.isEdited()) {
+      discard();
+      return review.say("Nothing was changed.", "dim");
+    }
+    const input = { skill, from: copy.folder, why: `The owner's edit of ${id}.` };
+    const estimate = await review.working("Estimating", (operations) => operations.estimate("propose", input));
+    const title = "Gate your edit as a new candidate? This calls the model.";
+    if (!(await review.ask({ title, lines: (width) => estimateLines(estimate, width), text: null }))) {
+      return review.say(`${kept}. Press e to go on with it.`, "warn");
+    }
+    const gated = await review.working("Gating your edit", (operations) => operations.call("propose", input), true);
+    if (isQueued(gated.verdict)) discard();
+    await showCandidate(review, gated.id);
+    const sequel = isQueued(gated.verdict) ? isWaiting(candidate) && `${id} still waits too.` : `${kept}.`;
+    review.say(`Your edit is ${gated.id}: ${gated.verdict}. ${sequel || ""}`, verdictStyle(gated.verdict));
+  } catch (error) {
+    if (review.epilogue.has(copy.folder) && !copy.isEdited()) discard();
+    // Where the edit is comes first, since a long error may be cut.
+    throw review.epilogue.has(copy.folder) ? refuse(`${kept}. ${messageOf(error)}`) : error;
+  }
+}
+
+export async function settleDraft(
+  review: Review,
+  { id, skill, set }: Draft,
+  verb: "accept" | "discard",
+): Promise<void> {
+  const [title, effect, done] =
+    verb === "accept"
+      ? [
+          `Add ${id} to the ${set === "heldout" ? "held-out" : set} cases of ${skill}?`,
+          "The suite changes, so queued verdicts that rest on it turn stale. Decide on those first.",
+          `Accepted ${id} for ${skill}. The suite's files are not yet committed.`,
+        ]
+      : [`Discard ${id}?`, "It will not become a case.", `Discarded ${id}.`];
+  if (!(await review.ask({ title, lines: (width) => paragraph(effect, width), text: null }))) return;
+  await review.working(title, (operations) => operations.call(`cases ${verb}`, { ids: [id] }));
+  await decided(review, `${verb} ${id}`, done);
+  const next = review.entries()[review.cursor];
+  if (next?.draft) await review.open(next);
+}
+
+async function askReason(
+  review: Review,
+  key: string,
+  title: string,
+  lines: (width: number) => Line[],
+): Promise<string | null> {
+  const reason = await review.ask({ title, lines, text: review.unsent.get(key) ?? "" });
+  if (reason) review.unsent.set(key, reason);
+  return reason;
+}
+
+async function decided(review: Review, key: string, text: string): Promise<void> {
+  review.unsent.delete(key);
+  review.epilogue.set(key, text);
+  review.opened = null;
+  await review.reload();
+  review.say(text, "good");
+}
+
+async function showCandidate(review: Review, id: string): Promise<void> {
+  await review.reload();
+  review.filter = "";
+  for (const tab of ["Queue", "Dropped", "History"] as const) {
+    const index = review.entries(tab).findIndex(({ candidate }) => candidate === id);
+    const entry = review.entries(tab)[index];
+    if (!entry) continue;
+    review.tab = tab;
+    review.cursor = index;
+    return review.open(entry);
+  }
+}
+
+function estimateLines({ trials, calls, usd, budget, fits, basis }: Estimate, width: number): Line[] {
+  const range = ({ least, most }: Estimate["trials"], show = whole): string => `${show(least)} to about ${show(most)}`;
+  const cost = usd ? range(usd, dollars) : "no known price";
+  return [
+    ...paragraph(`Trials: ${range(trials)}. Calls: ${range(calls)}. Cost: ${cost}.`, width, "bold"),
+    ...(fits ? [] : paragraph("The budget does not cover the least.", width, "bad")),
+    ...paragraph(`It stops at ${whole(budget.calls)} calls or ${dollars(budget.usd)}. Estimated from ${basis}.`, width),
+  ];
+}
