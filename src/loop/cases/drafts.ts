@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { readText } from "../../core/document.js";
@@ -11,7 +11,9 @@ import { validate } from "../../core/validate.js";
 import { DraftCheck } from "./checks.js";
 
 /** Not in .ratchet/, which may be deleted at any time. Under heldout/, no skill, improver or visible case can reach it. */
-export const DRAFTS = "heldout/.drafts";
+const DRAFTS = "heldout/.drafts";
+const WAITING = `${DRAFTS}/waiting`;
+const CLOSED = `${DRAFTS}/closed`;
 
 export const Origin = z.enum([
   "converted",
@@ -46,14 +48,13 @@ const Stored = z.object({
 export type NewDraft = Omit<z.infer<typeof Stored>, "format">;
 export type Draft = NewDraft & { id: string };
 
-export const draftFile = (id: string): string => `${DRAFTS}/${id}.json`;
+export const draftFile = (id: string): string => `${WAITING}/${id}.json`;
 
 export function draftId({ skill, input, replaces }: Pick<NewDraft, "skill" | "input" | "replaces">): string {
   return short(hashOf([skill, input, replaces?.id, replaces?.hash]));
 }
 
 export function saveDraft(root: string, draft: NewDraft): Draft {
-  mkdirSync(join(root, DRAFTS), { recursive: true });
   writeAtomic(join(root, DRAFTS, ".gitignore"), "*\n");
   const id = draftId(draft);
   writeAtomic(join(root, draftFile(id)), `${JSON.stringify({ format: 1, ...draft }, null, 2)}\n`, 0o600);
@@ -62,7 +63,7 @@ export function saveDraft(root: string, draft: NewDraft): Draft {
 
 /** By skill, then by origin. A file that cannot be read is reported, and hides no other. */
 export function readDrafts(root: string, emit: Emit): Draft[] {
-  const names = existsSync(join(root, DRAFTS)) ? readdirSync(join(root, DRAFTS)).sort() : [];
+  const names = existsSync(join(root, WAITING)) ? readdirSync(join(root, WAITING)).sort() : [];
   const drafts = names.flatMap((name) => {
     const id = /^([0-9a-f]{8})\.json$/.exec(name)?.[1];
     if (!id) return [];
@@ -80,10 +81,10 @@ export function readDrafts(root: string, emit: Emit): Draft[] {
 
 /** The text goes. An empty file stays, so that the next harvest does not bring the draft back. */
 export function closeDraft(root: string, id: string): void {
-  writeFileSync(join(root, DRAFTS, `${id}.closed`), "");
+  writeAtomic(join(root, CLOSED, id), "");
   rmSync(join(root, draftFile(id)), { force: true });
 }
 
 export function wasClosed(root: string, id: string): boolean {
-  return existsSync(join(root, DRAFTS, `${id}.closed`));
+  return existsSync(join(root, CLOSED, id));
 }

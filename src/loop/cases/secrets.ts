@@ -9,8 +9,10 @@ const WHOLE = [
   /(?<![A-Za-z0-9])(?:github_pat_\w{20,}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16})/g,
 ];
 
-const NAME = String.raw`(?:pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|auth)[ _-]?key|_key|_auth)(?:[_-](?:key|base|id|value|prod|dev|\d+)){0,2}`;
+const NAME = String.raw`(?:pass(?:word|wd|phrase)|_pass|\bpass(?==)|pwd|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|auth)[ _-]?key|_key(?=\W{1,6}[\w+/-]{16})|_auth)(?:[_-](?:key|base|id|value|prod|dev|\d+)){0,2}`;
 const QUOTED = String.raw`\\"[^"\n]{1,2000}\\"|"(?:[^"\\\n]|\\.){1,2000}"|'[^'\n]{1,2000}'|\x60[^\x60\n]{1,2000}\x60`;
+// What opens an object, or is itself a label, must be left for the next match.
+const BARE = String.raw`(?!\{[\s"'\\]|[\w-]{0,30}${NAME}(?::|\s=|=["'])|""|'')\S+`;
 
 /** The first group stays, and the second is the secret. */
 const AFTER_A_LABEL = [
@@ -22,7 +24,7 @@ const AFTER_A_LABEL = [
   /([?&](?:sig|signature|key|x-amz-signature)=)([^\s&"']{8,})/gi,
   /(\bcurl\b[^\n]{0,300}? (?:-u|--user) ["']?[^\s:]{1,100}:)([^\s"']+)/g,
   new RegExp(String.raw`(--[\w-]{0,20}${NAME} {1,8})(?!-)(${QUOTED}|\S+)`, "gi"),
-  new RegExp(String.raw`(${NAME}["'\\]{0,2}[ \t]{0,40}(?::=|=>|[:=](?!=))[ \t]{0,40})(${QUOTED}|[^\s"'\x60]\S*)`, "gi"),
+  new RegExp(String.raw`(${NAME}["'\\]{0,2}[ \t]{0,40}(?::=|=>|[:=](?!=))[ \t]{0,40})(${QUOTED}|${BARE})`, "gi"),
   new RegExp(String.raw`(${NAME} (?:is|was) )(${QUOTED}|(?=\S{0,100}\d)\S{6,})`, "gi"),
 ];
 
