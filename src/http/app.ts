@@ -1,0 +1,76 @@
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { secureHeaders } from "hono/secure-headers";
+import { messageOf, RatchetError } from "../core/errors.js";
+import type { Emit } from "../core/events.js";
+import { perform } from "../ops/perform.js";
+import { type Access, foreignness, hasToken, isPrivate } from "./access.js";
+import { failure, failureOf } from "./errors.js";
+import { confine, ROUTES } from "./offered.js";
+import { EXIT_CODE_HEADER, openApi } from "./openapi.js";
+
+export interface Service extends Access {
+  /** The real path of the folder that holds ratchet.yaml. */
+  root: string;
+  version: string;
+  emit: Emit;
+  /** Stops the server and every run. */
+  signal: AbortSignal;
+}
+
+const MAX_BODY = 2 ** 20;
+
+export function createApp(service: Service): Hono {
+  const { root, emit } = service;
+  const app = new Hono();
+  app.use(secureHeaders({ strictTransportSecurity: false }));
+  app.use(async (c, next) => {
+    const foreign = foreignness(service, c.req.raw);
+    if (foreign) return failure(403, { kind: "refused", message: foreign });
+    if (!isPrivate(service) && !hasToken(service, c.req.raw)) return unauthorised(c.req.method);
+    await next();
+    c.header("Cache-Control", "no-store");
+    if (service.signal.aborted) c.header("Connection", "close");
+  });
+  app.use(
+    bodyLimit({ maxSize: MAX_BODY, onError: () => failure(413, { kind: "input", message: "The body is over 1 MB." }) }),
+  );
+
+  app.get("/openapi.json", async (c) => c.json(await openApi(service.version, isPrivate(service))));
+  for (const route of ROUTES) {
+    app.post(route.path, async ({ req }) => {
+      if (route.effect !== "read" && !hasToken(service, req.raw)) return unauthorised(req.method);
+      const signal = AbortSignal.any([req.raw.signal, service.signal]);
+      const input = parseBody(await req.text());
+      confine(route, input, root);
+      const { operation } = await route.load();
+      const { output, exitCode } = await perform(operation, input, { directory: root, emit, signal });
+      return Response.json(output, { headers: { [EXIT_CODE_HEADER]: String(exitCode) } });
+    });
+    app.all(route.path, () => failure(405, { kind: "input", message: "Use POST." }, { Allow: "POST" }));
+  }
+
+  app.notFound(() => failure(404, { kind: "input", message: "There is no such route. /openapi.json lists them." }));
+  app.onError((error) => {
+    if (!(error instanceof RatchetError)) emit({ type: "note", level: "warning", message: error.stack ?? "" });
+    return failureOf(error);
+  });
+  return app;
+}
+
+function unauthorised(method: string): Response {
+  const message = "This needs the server's token, as `Authorization: Bearer <token>`.";
+  const challenge = `${method === "GET" ? "Basic" : "Bearer"} realm="Ratchet"`;
+  return failure(401, { kind: "refused", message }, { "WWW-Authenticate": challenge });
+}
+
+function parseBody(text: string): Record<string, unknown> {
+  let body: unknown;
+  try {
+    body = JSON.parse(text.trim() || "{}");
+  } catch (cause) {
+    throw new RatchetError("input", `The body is not JSON: ${messageOf(cause)}.`, { cause });
+  }
+  if (body && typeof body === "object" && !Array.isArray(body)) return body as Record<string, unknown>;
+  throw new RatchetError("input", "The body must be a JSON object.");
+}

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { Candidate, isQueued } from "../core/candidate.js";
+import { CellName } from "../core/evidence.js";
+import { suiteOrNull } from "../loop/bindings.js";
+import { openProject } from "../loop/project.js";
+import { activeSkill, findVerdict, historyOf } from "../loop/queue.js";
+import { operation as queueOperation } from "../ops/queue.js";
+import { operation as showOperation } from "../ops/show.js";
+import { openly } from "./errors.js";
+import { call, defineTool, type ToolContext } from "./tool.js";
+
+/** Starts the reason of every candidate that an agent proposes, so that a reviewer knows whose it is. */
+export const BY_AGENT = "An agent proposed this over MCP: ";
+
+const Listed = Candidate.pick({
+  id: true,
+  skill: true,
+  parent: true,
+  base: true,
+  version: true,
+  branch: true,
+  state: true,
+  at: true,
+}).extend({
+  verdict: Candidate.shape.verdict.nullable().describe("Null when the gate dropped it as regressed or no-gain"),
+  why: z.string().nullable().describe("Null for a change that a person wrote"),
+});
+
+const Score = z.object({ passed: z.number(), failed: z.number(), errors: z.number() });
+
+/** No output of a candidate's trials is here: its instructions could have made an unconfined agent read any file. */
+export const Shown = Listed.extend({
+  patch: z.string().nullable().describe("Null for a change that a person wrote"),
+  feedback: z.string().nullable().describe("Why the gate did not queue it"),
+  cells: z.array(CellName.extend({ before: Score, after: Score })).describe("Regression cases only"),
+});
+
+/** A person may have written their change while looking at held-out cases. */
+function isOpen({ author, why }: Candidate): boolean {
+  return author !== "owner" || why.startsWith(BY_AGENT);
+}
+
+function listed(candidate: Candidate): z.input<typeof Listed> {
+  const { verdict, why } = candidate;
+  // Beside the feedback, the difference between these two would tell whether a held-out case broke.
+  const told = verdict === "regressed" || verdict === "no-gain" ? null : verdict;
+  return { ...candidate, verdict: told, why: isOpen(candidate) ? why : null };
+}
+
+export async function shown(id: string, context: ToolContext): Promise<z.input<typeof Shown>> {
+  const project = await openProject(context.project.root);
+  const record = await openly(() => findVerdict(historyOf(project), id));
+  const candidate = await call(showOperation, { id: record.candidate }, context);
+  const then = candidate.evidence?.cells.filter(({ set }) => set === "regression") ?? [];
+  const cells: typeof then = [];
+  for (const cell of then) {
+    // A case may have been moved to the held-out set since.
+    const skill = activeSkill(project, cell.skill);
+    const now = skill && (await suiteOrNull(project, skill))?.cases.find((each) => each.id === cell.case);
+    if (now?.set === "regression") cells.push(cell);
+  }
+  const hasFeedback = !isQueued(record.verdict) && isOpen(candidate) && cells.length === then.length;
+  return {
+    ...listed(candidate),
+    patch: isOpen(candidate) ? candidate.patch : null,
+    feedback: hasFeedback ? record.feedback : null,
+    cells,
+  };
+}
+
+export const queue = defineTool({
+  description: "List the candidates that wait for the owner's decision.",
+  spends: false,
+  input: queueOperation.input.pick({ all: true, skill: true }),
+  output: z.object({ candidates: z.array(Listed) }),
+  async run(asked, context) {
+    const { skill } = asked;
+    if (skill) await openly(() => context.project.skill(skill));
+    return { candidates: (await call(queueOperation, asked, context)).candidates.map(listed) };
+  },
+});
+
+export const show = defineTool({
+  description: "Show one candidate: its change, its state and its scores on regression cases.",
+  spends: false,
+  input: showOperation.input.pick({ id: true }),
+  output: Shown,
+  run: ({ id }, context) => shown(id, context),
+});

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import type { Skill } from "../core/skill.js";
+import type { Case } from "../core/suite.js";
+import { describeCheck } from "../grade/describe.js";
+import type { Project } from "../loop/project.js";
+import { skillName } from "../ops/inputs.js";
+import { openly } from "./errors.js";
+import { defineTool } from "./tool.js";
+
+/** The only cases that an agent may know of. */
+export async function regressionCases(project: Project, skill: Skill): Promise<Case[]> {
+  return (await project.suite(skill))?.cases.filter(({ set }) => set === "regression") ?? [];
+}
+
+export const read = defineTool({
+  description: "Read an active skill's files and its regression cases.",
+  spends: false,
+  input: z.strictObject({ skill: skillName }),
+  output: z.object({
+    name: z.string(),
+    version: z.string(),
+    files: z.record(z.string(), z.string().nullable()).describe("By path. Null for a file that is not text"),
+    cases: z.array(
+      z.object({
+        id: z.string(),
+        input: z.string(),
+        applies: z.boolean(),
+        tags: z.array(z.string()),
+        checks: z.array(z.string()),
+      }),
+    ),
+  }),
+  async run(asked, { project }) {
+    const skill = await openly(() => project.skill(asked.skill));
+    const files = Object.entries(skill.files).map(([path, file]) => [
+      path,
+      file.encoding === "utf8" ? file.content : null,
+    ]);
+    const cases = await regressionCases(project, skill);
+    return {
+      ...skill,
+      files: Object.fromEntries(files),
+      cases: cases.map((each) => ({ ...each, checks: each.checks.map(describeCheck) })),
+    };
+  },
+});
