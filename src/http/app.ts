@@ -3,7 +3,10 @@ import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { messageOf, RatchetError } from "../core/errors.js";
 import type { Emit } from "../core/events.js";
+import { openProject } from "../loop/project.js";
+import { reportData } from "../loop/report-data.js";
 import { perform } from "../ops/perform.js";
+import { reportPage } from "../report/page.js";
 import { type Access, foreignness, hasToken, isPrivate } from "./access.js";
 import { failure, failureOf } from "./errors.js";
 import { confine, ROUTES } from "./offered.js";
@@ -36,6 +39,7 @@ export function createApp(service: Service): Hono {
     bodyLimit({ maxSize: MAX_BODY, onError: () => failure(413, { kind: "input", message: "The body is over 1 MB." }) }),
   );
 
+  app.get("/", async (c) => c.html(reportPage(await reportData(await openProject(root)))));
   app.get("/openapi.json", async (c) => c.json(await openApi(service.version, isPrivate(service))));
   for (const route of ROUTES) {
     app.post(route.path, async ({ req }) => {

@@ -1,0 +1,14 @@
+import { plural } from "../../core/text.js";
+import type { OutputOf } from "../../ops/operation.js";
+import type { operation } from "../../ops/report.js";
+import { lines } from "../layout.js";
+
+export function view({ out, csv, skills, waiting, records }: OutputOf<typeof operation>): string {
+  return lines(
+    out && `Wrote ${out}: ${plural(skills, "skill")}, ${plural(waiting, "candidate")} waiting.`,
+    csv && `Wrote ${csv}.`,
+    records === 0
+      ? "Nothing has been measured yet. Run `ratchet eval` first."
+      : "Held-out cases are shown too, so keep this from any agent that improves your skills.",
+  );
+}

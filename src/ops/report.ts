@@ -1,0 +1,49 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { z } from "zod";
+import { RatchetError } from "../core/errors.js";
+import { writeAtomic } from "../core/files.js";
+import { openProject } from "../loop/project.js";
+import { reportData } from "../loop/report-data.js";
+import { cellsCsv } from "../report/csv.js";
+import { reportPage } from "../report/page.js";
+import { agentFlags } from "./inputs.js";
+import { defineOperation } from "./operation.js";
+
+export const operation = defineOperation({
+  input: z.strictObject({
+    out: z.string().min(1).optional().describe("The page to write (default: report.html, unless --csv is given)"),
+    csv: z.string().min(1).optional().describe("A CSV file to write the latest measurements' cells to"),
+    ...agentFlags,
+  }),
+  output: z.object({
+    /** Absolute paths. Null for a file that was not asked for. */
+    out: z.string().nullable(),
+    csv: z.string().nullable(),
+    skills: z.number(),
+    waiting: z.number(),
+    records: z.number(),
+  }),
+  async run(asked, { directory }) {
+    const out = target(directory, asked.out ?? (asked.csv ? undefined : "report.html"));
+    const csv = target(directory, asked.csv);
+    if (out === csv) throw new RatchetError("input", "The page and the CSV cannot be one file.");
+    const data = await reportData(await openProject(directory, asked));
+    if (out) writeAtomic(out, reportPage(data));
+    if (csv) writeAtomic(csv, cellsCsv(data.skills));
+    const waiting = data.skills.reduce((sum, skill) => sum + skill.waiting, 0);
+    return { out, csv, skills: data.skills.length, waiting, records: data.records };
+  },
+});
+
+function target(directory: string, name: string | undefined): string | null {
+  if (name === undefined) return null;
+  const path = resolve(directory, name);
+  const fix = "Name a file in a folder that you may write to.";
+  try {
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() !== false) return path;
+  } catch (cause) {
+    throw new RatchetError("input", `${name} cannot be written.`, { cause, fix });
+  }
+  throw new RatchetError("input", `${name} is not a regular file.`, { fix });
+}

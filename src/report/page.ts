@@ -1,0 +1,142 @@
+import { hash } from "node:crypto";
+import { ARMS } from "../core/evidence.js";
+import { short } from "../core/hash.js";
+import type { Handoff } from "../core/record.js";
+import { recordText } from "../core/record-text.js";
+import { listed, oneLine, plural } from "../core/text.js";
+import { candidateView } from "./candidate.js";
+import { measuredGrid } from "./cases.js";
+import { rateBar, versionChart } from "./chart.js";
+import { modelOf, type ReportData, type SkillReport } from "./data.js";
+import { badge, bullets, type Content, Html, html, note, table, time } from "./html.js";
+import { measurementView } from "./measurement.js";
+import { ablationView, conflictsView } from "./studies.js";
+import { STYLE } from "./style.js";
+import { transcriptsOf } from "./transcript.js";
+
+// The page has no script at all: the filters are radio buttons that the style sheet reads.
+const POLICY = `default-src 'none'; style-src 'sha256-${hash("sha256", STYLE, "base64")}'; img-src data:; base-uri 'none'; form-action 'none'`;
+
+const FILTERS = [
+  ["all", "Everything", "Every skill, case and candidate"],
+  ["failure", "Failures", "Cases with a failed trial, with the skill or the candidate"],
+  ["error", "Errors", "Cases with a trial that ended in an error"],
+  ["difference", "Differences", "Cases whose usual outcome differs between arms, or before and after"],
+];
+
+export function reportPage(data: ReportData): string {
+  const { repository, skills } = data;
+  const waiting = skills.reduce((sum, skill) => sum + skill.waiting, 0);
+  const models = [...new Set(skills.flatMap(({ latest }) => (latest ? modelOf(latest.bindings) : [])))];
+  const facts = [
+    plural(skills.length, "skill"),
+    `${plural(waiting, "candidate")} waiting`,
+    models.length > 0 && `measured on ${listed(models, 3)}`,
+    time(data.at),
+  ];
+  const filters = FILTERS.map(
+    ([id, label, title]) =>
+      html`<label title="${title}"><input type="radio" name="filter" id="${id}"${id === "all" && html` checked`}>${label}</label>`,
+  );
+  const page = html`<!doctype html><html lang="en"><head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${POLICY}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>${repository} · Ratchet</title>
+    <link rel="icon" href="data:,">
+    <style>${new Html(STYLE)}</style>
+  </head><body>
+    <header><div>
+      <div><h1>${repository} <span class="dim">Ratchet report</span></h1>${note(facts.filter(Boolean).join(" · "))}</div>
+      <div class="filters" role="radiogroup" aria-label="Show">${filters}</div>
+    </div></header>
+    <main>
+      ${skills.length === 0 && html`<p class="card unfiltered">No skill was found. Start with <code>ratchet init</code></p>`}
+      ${skills.length > 1 && overview(skills)}
+      ${skills.map((skill, index) => skillView(skill, index, data))}
+      <p class="card no-match">No case in this report matches the filter.</p>
+    </main>
+  </body></html>`;
+  return `${page.markup}\n`;
+}
+
+function overview(skills: SkillReport[]): Html {
+  const arms = ARMS.filter((arm) => skills.some(({ latest }) => latest?.arms[arm]));
+  const rows = skills.map((skill, index) => [
+    html`<a href="#skill-${index}">${skill.name}</a>`,
+    ...arms.map((arm) => rateBar(arm, skill.latest?.arms[arm])),
+    badges(skill),
+  ]);
+  return html`<nav class="card unfiltered">${table(["skill", ...arms, ""], rows)}</nav>`;
+}
+
+function badges({ version, problem, latest, waiting, handoff, conflicts }: SkillReport): Content {
+  const clashes = conflicts.flatMap(({ moved, detail }) => (moved.length > 0 ? [] : detail.conflicts)).length;
+  const failing = latest?.failing.length ?? 0;
+  return [
+    version === null && badge("removed"),
+    problem && badge("unreadable", "bad"),
+    !latest && badge("not measured"),
+    latest?.moved[0] && version !== null && badge("stale", "warn"),
+    latest?.complete === false && badge("incomplete", "warn"),
+    failing > 0 && badge(`${failing} failing`, "bad"),
+    clashes > 0 && badge(plural(clashes, "conflict"), "bad"),
+    handoff && badge("handed off", "warn"),
+    waiting > 0 && badge(`${waiting} waiting`, "good"),
+  ];
+}
+
+function skillView(skill: SkillReport, index: number, data: ReportData): Html {
+  const { name, latest, candidates, history } = skill;
+  const transcripts = transcriptsOf(data);
+  // Drawn in the order of their claim on the room for transcripts.
+  const drawn = (waits: boolean): Html[] =>
+    candidates.items
+      .filter(({ state }) => (state === "queued" || state === "stale") === waits)
+      .map((candidate) => candidateView(candidate, transcripts));
+  const waiting = drawn(true);
+  const cases = latest && measuredGrid(latest.detail.cells, latest.run, transcripts);
+  const settled = drawn(false);
+  const stale = latest?.moved.map(({ message }) => message) ?? [];
+  const records = history.items
+    .toReversed()
+    .map((record) => [time(record.at), record.type, oneLine(recordText(record), 400)]);
+
+  return html`<section id="skill-${index}">
+    <h2>${name} ${skill.version && html`<code class="dim">${short(skill.version)}</code>`}${badges(skill)}</h2>
+    ${note(oneLine(skill.description, 300))}
+    ${skill.problem && html`<p class="alert">${skill.problem}</p>`}
+    ${bullets("The latest measurement is stale", stale, "alert")}
+    ${
+      latest
+        ? html`<div class="columns unfiltered">
+            <div class="card"><h3>Pass rate over versions</h3>${versionChart(skill.versions)}</div>
+            <div class="card"><h3>Latest measurement</h3>${measurementView(latest)}</div>
+          </div>`
+        : skill.version && html`<p class="next">Measure it with <code>ratchet eval ${name}</code></p>`
+    }
+    ${group("Waiting for a decision", waiting)}
+    ${skill.handoff && handoffView(skill.handoff)}
+    ${group("Cases in the latest measurement", cases ? [cases] : [])}
+    ${skill.ablation && ablationView(skill.ablation)}${skill.conflicts.map(conflictsView)}
+    ${group("Dropped and decided", settled)}
+    ${note(candidates.omitted > 0 && `Left out: ${plural(candidates.omitted, "older candidate")}. "ratchet queue --all" lists them.`)}
+    ${
+      records.length > 0 &&
+      html`<details class="history unfiltered"><summary>History</summary><div class="body">
+        ${table(["when", "record", ""], records)}
+        ${note(history.omitted > 0 && `Left out: ${plural(history.omitted, "older record")}. "ratchet log" lists them.`)}
+      </div></details>`
+    }
+  </section>`;
+}
+
+function group(title: string, parts: Html[]): Content {
+  return parts.length > 0 && html`<div class="group"><h3>${title}</h3>${parts}</div>`;
+}
+
+function handoffView({ reason, failing, advice }: Handoff): Html {
+  const causes = failing.map(({ cause, cases }) => `${listed(cases)}: ${oneLine(cause, 300)}`);
+  return html`<div class="card unfiltered"><h3>Handed off to you</h3><p>${reason}</p>
+    ${bullets("Still failing", causes)}${bullets("What might help", advice)}</div>`;
+}
