@@ -11,6 +11,7 @@ import { evidenceOf, limitsOf } from "./evidence.js";
 import { unexercised } from "./exercised.js";
 import { feedbackOf, reasonsOf } from "./reasons.js";
 import type { Run } from "./run.js";
+import { companyReasons } from "./studies/company.js";
 
 type Recorded = BodyOf<"verdict">;
 export type Gated = Pick<Recorded, "verdict" | "reasons" | "feedback" | "limits" | "proof" | "consulted"> &
@@ -46,7 +47,7 @@ export async function gateCandidate(
   const result = await compare(run, scope, comparison, (input) => decide({ ...input, ...settings }));
   let ending = {
     verdict: result.verdict,
-    reasons: reasonsOf(result, comparison),
+    reasons: [...reasonsOf(result, comparison), ...(await companyReasons(run, result, comparison))],
     feedback: feedbackOf(result, comparison),
   };
 
@@ -63,6 +64,7 @@ export async function gateCandidate(
     const guarded = await guardSides(run, scope, whole);
     if (guarded.verdict !== "held") {
       const reasons = reasonsOf(guarded, whole).map((reason) => `Against the active skill: ${reason}`);
+      reasons.push(...(await companyReasons(run, guarded, whole)));
       ending = { verdict: guarded.verdict, reasons, feedback: feedbackOf(guarded, whole) };
     }
   }

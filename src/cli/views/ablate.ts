@@ -1,0 +1,29 @@
+import { spending } from "../../core/format.js";
+import { short } from "../../core/hash.js";
+import { listed, oneLine } from "../../core/text.js";
+import type { operation } from "../../ops/ablate.js";
+import type { OutputOf } from "../../ops/operation.js";
+import { bad, blocks, bold, dim, good, lines, section, table, warn } from "../layout.js";
+import { candidateHeading, nextStep } from "../parts/candidate.js";
+
+export function view(ablation: OutputOf<typeof operation>): string {
+  const { skill, version, file, instructions, passWithoutSkill, candidates, notes, complete, spent } = ablation;
+  const words = { needed: good("needed"), harmful: bad("harmful"), "none-detected": dim("no effect detected") };
+  const rows = instructions.map(({ line, text, effect, neededBy, harms }) => [
+    String(line),
+    oneLine(text, 60),
+    words[effect],
+    [neededBy.length > 0 && `by ${listed(neededBy)}`, harms.length > 0 && `fails ${listed(harms)}`]
+      .filter(Boolean)
+      .join("; "),
+  ]);
+  return blocks(
+    `${bold(skill)} ${short(version)}  ${file}`,
+    table(["line", "instruction", "effect", "cases"], rows),
+    passWithoutSkill.length > 0 &&
+      `These pass with no skill at all, so they do not show that it helps: ${listed(passWithoutSkill, 20)}.`,
+    ...candidates.map((candidate) => lines(candidate.why, candidateHeading(candidate), nextStep(candidate))),
+    section("Notes", notes),
+    lines(!complete && warn("The ablation is incomplete. Go on with --resume."), `Spent: ${spending(spent)}.`),
+  );
+}

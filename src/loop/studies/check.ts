@@ -1,0 +1,218 @@
+import { z } from "zod";
+import { Evidence } from "../../core/evidence.js";
+import type { Skill } from "../../core/skill.js";
+import { DEFAULT_SETTINGS } from "../../core/suite.js";
+import { listed, plural } from "../../core/text.js";
+import { check } from "../../gate/check.js";
+import type { GuardResult } from "../../gate/types.js";
+import type { Work } from "../../trial/dispatcher.js";
+import { type Baseline, versionOf } from "../baseline.js";
+import { bindingsOf } from "../bindings.js";
+import { type Comparison, compare, consulted } from "../compare.js";
+import { deploymentsOf } from "../deployments.js";
+import { evidenceOf, limitsOf } from "../evidence.js";
+import type { Project } from "../project.js";
+import { reasonsOf } from "../reasons.js";
+import type { Run } from "../run.js";
+import { Side } from "../side.js";
+import { type Cell, cellsOf, gradedCases, neighbourCells } from "../subject.js";
+import { affordable } from "./allowance.js";
+import type { SkillChange } from "./pull-request.js";
+
+const TRIALS_A_CASE = 30;
+const LEAST_CASES = 6;
+
+export const CheckedSkill = z.object({
+  name: z.string(),
+  path: z.string(),
+  change: z.enum(["edited", "new", "deleted", "moved"]),
+  /** `no-gain`: no loss was found. A check looks for no gain. */
+  verdict: z.enum(["no-gain", "regressed", "inconclusive", "invalid"]),
+  passed: z.boolean(),
+  reasons: z.array(z.string()),
+  /** Things that a reviewer should look at, such as cases that the change deletes. */
+  notes: z.array(z.string()),
+  /** What the verdict does not show. */
+  limits: z.array(z.string()),
+  trials: z.number(),
+  evidence: Evidence.nullable(),
+});
+export type CheckedSkill = z.infer<typeof CheckedSkill>;
+
+export interface Planned extends SkillChange {
+  /** Null where there is nothing to run. */
+  baseline: Baseline | null;
+  cells: Cell[];
+  maxTrials: number;
+}
+
+/** Every skill as the merge base has it, so that two changes cannot hide each other's harm. */
+class MergeBaseSide extends Side {
+  readonly #changes: Map<string | undefined, SkillChange>;
+  readonly #cells = new Map<Cell, Cell>();
+
+  constructor(changes: SkillChange[]) {
+    super();
+    this.#changes = new Map(changes.map((change) => [change.after?.path, change]));
+  }
+
+  override work(cell: Cell): Work {
+    const then = this.#cells.get(cell) ?? { ...cell, members: cell.members.flatMap((each) => this.#before(each)) };
+    this.#cells.set(cell, then);
+    return super.work(then);
+  }
+
+  #before(skill: Skill): Skill[] {
+    const change = this.#changes.get(skill.path);
+    if (!change) return [skill];
+    return change.before?.valid ? [{ ...change.before, name: skill.name }] : [];
+  }
+}
+
+const isRun = ({ change, after }: SkillChange): boolean => change !== "moved" && Boolean(after?.valid);
+
+export async function planChecks(project: Project, changes: SkillChange[]): Promise<Planned[]> {
+  const changed = changes.filter(isRun).map(({ after }) => after?.name);
+  const planned: Planned[] = [];
+  for (const change of changes) {
+    const baseline = change.after && isRun(change) ? await baselineFor(project, change.after) : null;
+    // A neighbour that changed too runs these cells under its own name.
+    const theirs = baseline?.neighbours.filter((cell) => !changed.includes(cell.name.skill)) ?? [];
+    const cells = [...(baseline?.own ?? []), ...theirs];
+    const cases = new Set(cells.map((cell) => cell.case)).size;
+    const maxTrials = cases && Math.max(TRIALS_A_CASE * Math.max(LEAST_CASES, cases), 2 * cells.length);
+    planned.push({ ...change, baseline: cases > 0 ? baseline : null, cells, maxTrials });
+  }
+  return planned;
+}
+
+/** A skill with no cases of its own can still harm its neighbours'. */
+async function baselineFor(project: Project, skill: Skill): Promise<Baseline> {
+  const empty = { skill: skill.name, settings: DEFAULT_SETTINGS, cases: [], hash: "", findings: [] };
+  const suite = (await project.suite(skill)) ?? empty;
+  const subject = {
+    skill,
+    suite,
+    deployments: deploymentsOf(project, skill),
+    bindings: await bindingsOf(project, skill),
+  };
+  const own = cellsOf(subject, ["alone", "together"], gradedCases(project, suite));
+  return { subject, own, neighbours: await neighbourCells(project, subject), bare: [], active: versionOf(skill, null) };
+}
+
+/** The entry of a change on which no trial runs. */
+export function unrunEntry({ change, before, after, notes }: SkillChange): CheckedSkill {
+  const skill = (after ?? before) as Skill;
+  const entry = (verdict: CheckedSkill["verdict"], reason: string): CheckedSkill => ({
+    name: skill.name,
+    path: skill.path,
+    change,
+    verdict,
+    passed: verdict === "no-gain",
+    reasons: [reason],
+    notes,
+    limits: [],
+    trials: 0,
+    evidence: null,
+  });
+  if (!after) return entry("no-gain", "It was deleted, so nothing was run. Whatever relied on it is not tested.");
+  if (!after.valid) {
+    const cause = after.findings.find(({ level }) => level === "error");
+    return entry("invalid", `It cannot be used. ${cause?.file ?? after.path}: ${cause?.message ?? ""}`.trim());
+  }
+  if (change === "moved")
+    return entry("no-gain", `It moved from ${before?.path} with the same bytes, so nothing was run.`);
+  return entry("inconclusive", untested(after));
+}
+
+const untested = ({ name }: Skill): string =>
+  `No case of its own could pass or fail, so the change is untested. Add cases in suites/${name}/.`;
+
+/** Looks for a loss in one changed skill, within its share of the budget. */
+export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Promise<CheckedSkill> {
+  const { baseline, before, cells, maxTrials } = planned;
+  if (!baseline) return unrunEntry(planned);
+  const { skill, bindings } = baseline.subject;
+  const base = before?.valid ? { ...before, name: skill.name } : { ...skill, description: "", version: "absent" };
+  const comparison: Comparison = {
+    changed: [[base, skill]],
+    cells,
+    base: new MergeBaseSide(all),
+    candidate: new Side(),
+  };
+  const share = maxTrials / all.reduce((sum, each) => sum + each.maxTrials, 0);
+  const allowed = affordable(run, skill.name, cells, share);
+  const result = await compare(run, skill.name, comparison, (input) =>
+    check({
+      ...input,
+      // Read before each batch, as the cost of a trial becomes known.
+      get maxTrials() {
+        return Math.min(maxTrials, allowed());
+      },
+    }),
+  );
+  if (result.verdict === "inconclusive") run.incomplete = true;
+
+  const { trials } = run.spent(skill.name);
+  const evidence = evidenceOf(result, comparison, baseline.own);
+  const graded = Boolean(evidence.after.alone ?? evidence.after.together);
+  const verdict = result.verdict !== "held" ? result.verdict : graded ? "no-gain" : "inconclusive";
+  const cramped = allowed() < maxTrials && allowed() - trials < 2 * cells.length;
+  const entry: CheckedSkill = {
+    ...unrunEntry(planned),
+    verdict,
+    passed: verdict === "no-gain",
+    reasons: [
+      ...(result.verdict === "held" ? heldReasons(planned, graded, trials) : reasonsOf(result, comparison)),
+      ...sharedBlame(result, planned, all),
+      ...(cramped && verdict !== "regressed" ? [smallBudget(result, maxTrials)] : []),
+    ],
+    limits: graded ? limitsOf(evidence, baseline, comparison, await run.roles.sandbox()) : [],
+    trials,
+    evidence,
+  };
+  if (trials > 0) {
+    run.record({
+      type: "study",
+      kind: "check",
+      run: run.id,
+      skill: skill.name,
+      mode: "eval",
+      bindings: run.bound(bindings),
+      summary: `${verdict}. ${entry.reasons[0]}`,
+      consulted: consulted(comparison),
+      detail: { base: before?.version ?? null, ...entry },
+    });
+  }
+  return entry;
+}
+
+function heldReasons({ before, after, cells }: Planned, graded: boolean, trials: number): string[] {
+  const skill = after as Skill;
+  const cases = new Set(cells.map((cell) => cell.case));
+  const theirs = new Set(cells.filter((cell) => cell.name.skill !== skill.name).map((cell) => cell.case)).size;
+  const company = theirs > 0 ? `, ${theirs} of them from co-deployed skills` : "";
+  return [
+    ...(graded ? [] : [untested(skill)]),
+    `No loss was found in ${plural(trials, "trial")} of ${plural(cases.size, "case")}${company}.`,
+    ...(before?.valid ? [] : ["It has no usable earlier version, so it was compared with not having it."]),
+  ];
+}
+
+function sharedBlame({ verdict, causes }: GuardResult, planned: Planned, all: Planned[]): string[] {
+  const broken = causes.flatMap((cause) => (cause.kind === "broke" ? cause.cells : []));
+  const cells = planned.cells.filter((_cell, index) => broken.length === 0 || broken.includes(index));
+  const others = all.filter((other) => other !== planned && isRun(other)).map(({ after }) => after?.name ?? "");
+  const present = others.filter((name) => cells.some((cell) => cell.members.some((each) => each.name === name)));
+  const alone = broken.length > 0 && cells.some((cell) => cell.name.arm === "alone");
+  return verdict === "regressed" && present.length > 0 && !alone
+    ? [`The cause may be the change to ${listed(present)}, which ran beside it.`]
+    : [];
+}
+
+function smallBudget({ missable }: GuardResult, maxTrials: number): string {
+  const missed = missable
+    ? `It could have missed a loss of up to ${Math.round(missable.oneCase * 100)} points on one case, or ${Math.round(missable.overall * 100)} across all.`
+    : "It could have missed a loss of any size.";
+  return `The budget was short of the ${maxTrials} trials that a full check may use. ${missed}`;
+}

@@ -1,0 +1,78 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { z } from "zod";
+import { RatchetError } from "../core/errors.js";
+import { Spent } from "../core/events.js";
+import { writeAtomic } from "../core/files.js";
+import { Stop } from "../core/record.js";
+import { estimate } from "../loop/estimate.js";
+import { settled } from "../loop/evaluate.js";
+import { openProject } from "../loop/project.js";
+import { withRun } from "../loop/run.js";
+import { CheckedSkill, checkSkill, planChecks, unrunEntry } from "../loop/studies/check.js";
+import { checkJunit, checkMarkdown } from "../loop/studies/check-report.js";
+import { pullRequestOf } from "../loop/studies/pull-request.js";
+import { NOTHING_SPENT } from "../trial/journal.js";
+import { runOptions, spendingFlags } from "./inputs.js";
+import { type Context, defineOperation } from "./operation.js";
+
+const input = z.strictObject({
+  base: z.string().min(1).describe("The git ref that the change would be merged into"),
+  markdown: z.string().min(1).optional().describe("Also write the result to this file, as Markdown"),
+  junit: z.string().min(1).optional().describe("Also write the result to this file, as JUnit XML"),
+  ...spendingFlags,
+});
+
+async function prepare(asked: z.output<typeof input>, { directory }: Context) {
+  const project = await openProject(directory, asked);
+  const { changes, ...request } = await pullRequestOf(project, asked.base);
+  return { project, request, planned: await planChecks(project, changes) };
+}
+
+export const operation = defineOperation({
+  input,
+  output: z.object({
+    base: z.string(),
+    mergeBase: z.string(),
+    passed: z.boolean(),
+    skills: z.array(CheckedSkill),
+    notes: z.array(z.string()),
+    spent: Spent,
+    stopped: Stop.nullable(),
+  }),
+  async run(asked, context) {
+    const [markdown, junit] = [asked.markdown, asked.junit].map((file) => file && outputPath(context.directory, file));
+    const { project, request, planned } = await prepare(asked, context);
+    const about = [request.mergeBase, planned.map(({ after }) => after?.version)];
+    const result = planned.some(({ baseline }) => baseline)
+      ? await withRun(project, runOptions("check", about, asked, context), async (run) => ({
+          skills: await settled(planned.map((each) => checkSkill(run, each, planned))),
+          spent: run.spent(),
+          stopped: run.stopped,
+        }))
+      : { skills: planned.map(unrunEntry), spent: NOTHING_SPENT, stopped: null };
+    const checked = { base: asked.base, ...request, passed: result.skills.every(({ passed }) => passed), ...result };
+    if (markdown) writeAtomic(markdown, checkMarkdown(checked));
+    if (junit) writeAtomic(junit, checkJunit(checked));
+    return checked;
+  },
+  async estimate(asked, context) {
+    const { project, planned } = await prepare(asked, context);
+    const cells = planned.flatMap((each) => each.cells);
+    const most = planned.reduce((sum, each) => sum + each.maxTrials, 0);
+    return estimate(project, cells, { least: 2 * cells.length, most });
+  },
+  exitCode: ({ skills, passed }) =>
+    skills.some(({ verdict }) => verdict === "regressed" || verdict === "invalid") ? 1 : passed ? 0 : 3,
+});
+
+/** A path that cannot be written is refused before anything is spent. */
+function outputPath(directory: string, file: string): string {
+  const path = resolve(directory, file);
+  try {
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() !== false) return path;
+  } catch {
+    // A file stands where one of its folders should be.
+  }
+  throw new RatchetError("input", `${file} cannot be written as a file.`, { fix: "Name another path." });
+}
