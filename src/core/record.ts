@@ -193,6 +193,7 @@ export function recordsOf<T extends RecordType>(records: readonly LedgerRecord[]
 }
 
 const envelope = Envelope.omit({ type: true }).shape;
+export const TestRecord = TestBody.extend(envelope);
 export const AdoptRecord = AdoptBody.extend(envelope);
 export const RejectRecord = RejectBody.extend(envelope);
 export const RollbackRecord = RollbackBody.extend(envelope);
@@ -205,7 +206,7 @@ export const ListedRecord = z.discriminatedUnion("type", [
   LoopBody.extend(envelope),
   JointBody.extend(envelope),
   StudyBody.omit({ detail: true }).extend(envelope),
-  TestBody.extend(envelope),
+  TestRecord,
   AdoptRecord,
   RejectRecord,
   RollbackRecord,

@@ -16,4 +16,16 @@ export const STANDING = {
     effect: "read",
     load: () => import("../verify.js"),
   },
+  record: { summary: "Put an outside test run in the ledger", effect: "write", load: () => import("../record.js") },
+  docs: { summary: "Generate each skill's page and a catalogue", effect: "write", load: () => import("../docs.js") },
+  receipt: {
+    summary: "Export what an installer needs to know of a skill",
+    effect: "write",
+    load: () => import("../receipt.js"),
+  },
+  "receipt verify": {
+    summary: "Check a receipt against a skill's folder",
+    effect: "read",
+    load: () => import("../receipt-verify.js"),
+  },
 } as const satisfies Record<string, Entry>;
