@@ -7,9 +7,10 @@ type Output = OutputOf<typeof operation>;
 
 export function view({ preview, files }: Output): string {
   if (files.length === 0) {
-    return "No skill has an eval file in its folder. Name one with `ratchet import <path>`, or run `ratchet cases draft <skill>`.";
+    return "No skill has an eval file in its own folder. `ratchet import . --preview` searches the whole repository.";
   }
   const written = files.reduce((sum, { cases }) => sum + cases.length, 0);
+  const skipped = files.reduce((sum, file) => sum + file.skipped.length, 0);
   const prose = files.find(({ checks }) => checks.prose > 0);
   return blocks(
     ...files.map((file) => describe(file, preview)),
@@ -17,6 +18,7 @@ export function view({ preview, files }: Output): string {
       preview
         ? `${plural(written, "case")} would be imported. Nothing was written.`
         : `Imported ${plural(written, "case")}.`,
+      skipped > 0 && warn(`${plural(skipped, "part")} could not be converted; see above.`),
       !preview &&
         prose &&
         `Prose checks need a judge. \`ratchet cases draft ${prose.skill}\` turns some into scripted ones.`,

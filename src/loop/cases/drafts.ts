@@ -6,7 +6,7 @@ import { RatchetError } from "../../core/errors.js";
 import type { Emit } from "../../core/events.js";
 import { writeAtomic } from "../../core/files.js";
 import { byCodeUnit, hashOf, short } from "../../core/hash.js";
-import { parseJson } from "../../core/parse.js";
+import { parseJson } from "../../core/parse-json.js";
 import { validate } from "../../core/validate.js";
 import { DraftCheck } from "./checks.js";
 
