@@ -1,6 +1,16 @@
 import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { RatchetError } from "./errors.js";
 import { hashOf, sha256 } from "./hash.js";
@@ -69,5 +79,12 @@ export function writeAtomic(path: string, data: string | Uint8Array, mode = 0o64
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;
+  }
+}
+
+/** Removes what `writeAtomic` leaves in a folder when it is killed. Nobody else may be writing there. */
+export function removeTemporaries(folder: string): void {
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    if (/^\.ratchet-\w+\.tmp$/.test(name)) rmSync(join(folder, name), { force: true });
   }
 }

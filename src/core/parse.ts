@@ -12,10 +12,10 @@ import {
   type Scalar,
   type YAMLMap,
 } from "yaml";
-import { type Document, isRecord, lineAt, MAX_DOCUMENT_BYTES, type Path } from "./document.js";
-import { messageOf, RatchetError } from "./errors.js";
+import { type Document, isRecord, MAX_DOCUMENT_BYTES, type Path } from "./document.js";
+import { RatchetError } from "./errors.js";
 
-const MAX_DEPTH = 100;
+export const MAX_DEPTH = 100;
 const MAX_EXPANDED = 4 * MAX_DOCUMENT_BYTES;
 
 export interface ParseOptions {
@@ -33,7 +33,7 @@ export interface ParsedDocument extends Document {
   cuts: { line: number; key: string; kept: string; lost: string }[];
 }
 
-type Refuse = (offset: number, problem: string, fix: string) => RatchetError;
+export type Refuse = (offset: number, problem: string, fix: string) => RatchetError;
 
 /** An empty text gives null. */
 export function parseYaml(text: string, file: string, options: ParseOptions = {}): ParsedDocument {
@@ -68,29 +68,6 @@ export function parseYaml(text: string, file: string, options: ParseOptions = {}
 const FIX_SYNTAX =
   "Check the indentation, and put single quotes around text that holds `: `, `\\` or a leading symbol.";
 
-export function parseJson(text: string, file: string, options: ParseOptions = {}): ParsedDocument {
-  try {
-    if (text.trim()) JSON.parse(text);
-  } catch (error) {
-    const message = messageOf(error);
-    // V8 gives either a position or the ten characters on each side of it.
-    const near = /, \.\.\."([\s\S]*)"(?:\.\.\.)? is not valid JSON$/.exec(message)?.[1];
-    const position = /at position (\d+)/.exec(message)?.[1];
-    const end = /end of JSON/.test(message) ? text.trimEnd().length : 0;
-    const offset = position ? Number(position) : near ? text.indexOf(near) + 10 : end;
-    const reason = message.replace(/( in JSON)? at position.*|, (\.\.\.)?"[\s\S]*/, "");
-    throw new RatchetError("input", `This is not valid JSON: ${reason}.`, {
-      file,
-      line: lineAt(text, offset) + (options.firstLine ?? 1) - 1,
-      fix: file.endsWith(".jsonl")
-        ? "Put each case whole on one line, or name the file .json."
-        : "Look for a comment, a stray comma or a missing quote.",
-    });
-  }
-  // JSON is YAML, and that parser keeps positions. In valid JSON a tab is only ever white space.
-  return parseYaml(text.replaceAll("\t", " "), file, options);
-}
-
 /** Feeds the parser by hand, so that deep nesting is refused before the rest of the file is read. */
 function* tokens(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
@@ -102,7 +79,10 @@ function* tokens(text: string, lines: LineCounter, refuse: Refuse): Generator<CS
   yield* parser.end();
 }
 
-const tooDeep = (refuse: Refuse, offset: number) =>
+export const repeatedKey = (refuse: Refuse, offset: number, key: string): RatchetError =>
+  refuse(offset, `The key \`${key}\` is given twice.`, "Keep one of them.");
+
+export const tooDeep = (refuse: Refuse, offset: number): RatchetError =>
   refuse(offset, `The nesting is deeper than ${MAX_DEPTH} levels.`, "Flatten it, or move the data into a fixture.");
 
 /** Expands every alias into a copy, within bounds, so that no later step meets a cycle or a bomb. */
@@ -150,7 +130,7 @@ function toValue(
       const value = convert(pair.value, key, depth, typed || Boolean(typedKeys?.test(key)));
       if (key === "<<" && pair.key.type === "PLAIN") {
         for (const part of [value].flat().filter(isRecord).reverse()) merged.push(...Object.entries(part));
-      } else if (own.has(key)) throw refuse(at, `The key \`${key}\` is given twice.`, "Keep one of them.");
+      } else if (own.has(key)) throw repeatedKey(refuse, at, key);
       else own.set(key, value);
     }
     return Object.fromEntries([...merged, ...own]);

@@ -51,10 +51,12 @@ export function writeRecord(root: string, record: WholeRecord): void {
   writeAtomic(join(root, recordPath(record)), `{\n${fields.join(",\n")}\n}\n`);
 }
 
-/** Git must never convert line ends here, or the hashes would fail on another system. */
+/** Git must not convert line ends here, which would break the hashes, nor take the half-written files of a crash. */
 export function prepareLedger(root: string): void {
-  const attributes = join(root, LEDGER, ".gitattributes");
-  if (!existsSync(attributes)) writeAtomic(attributes, "* -text linguist-generated\n");
+  const settings = { ".gitignore": ".ratchet-*.tmp\n", ".gitattributes": "* -text linguist-generated\n" };
+  for (const [name, text] of Object.entries(settings)) {
+    if (!existsSync(join(root, LEDGER, name))) writeAtomic(join(root, LEDGER, name), text);
+  }
 }
 
 /** Reads a record and checks it against its hash. Its type may be one that a later release added. */

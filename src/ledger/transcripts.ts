@@ -1,12 +1,14 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
 import { Transcript } from "../core/agent.js";
+import { codeOf } from "../core/errors.js";
 import { writeAtomic } from "../core/files.js";
 import { Grade } from "../core/grade.js";
 import { sha256 } from "../core/hash.js";
 import { LEDGER, SCRATCH, scratchFolder } from "../core/layout.js";
+import { listFiles } from "./record-file.js";
 
 export const CITED = `${LEDGER}/transcripts`;
 
@@ -34,9 +36,14 @@ export function transcriptSaver(root: string): (graded: GradedTranscript) => str
     const path = loosePath(root, hash);
     if (!folders.has(dirname(path))) mkdirSync(dirname(path), { recursive: true });
     folders.add(dirname(path));
-    // No fsync: it would cost more than the trial, and a damaged copy is found by its hash.
-    writeFileSync(`${path}.${process.pid}`, gzipSync(text, { memLevel: 5, chunkSize: 2048 }));
-    renameSync(`${path}.${process.pid}`, path);
+    const bytes = gzipSync(text, { memLevel: 5, chunkSize: 2048 });
+    try {
+      // No fsync and no rename: they would cost more than the trial, and a damaged copy is found by its hash.
+      writeFileSync(path, bytes, { flag: "wx" });
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+      if (!readTranscript(path, hash)) writeAtomic(path, bytes);
+    }
     saved.add(hash);
     return hash;
   };
@@ -66,4 +73,20 @@ export function citeTranscripts(root: string, run: string, hashes: Iterable<stri
     const loose = loosePath(root, hash);
     if (!readTranscript(cited, hash) && readTranscript(loose, hash)) writeAtomic(cited, readFileSync(loose));
   }
+}
+
+/** Deletes the ignored transcripts that `keep` turns down. Cited copies are in the ledger, and stay. */
+export function dropTranscripts(
+  root: string,
+  keep: (hash: string, written: number) => boolean,
+): { count: number; bytes: number } {
+  const dropped = { count: 0, bytes: 0 };
+  for (const file of listFiles(root, `${SCRATCH}/transcripts`).flatMap((folder) => listFiles(root, folder))) {
+    const { size, mtimeMs } = statSync(join(root, file));
+    if (keep(basename(file, ".json.gz"), mtimeMs)) continue;
+    rmSync(join(root, file));
+    dropped.count++;
+    dropped.bytes += size;
+  }
+  return dropped;
 }

@@ -1,7 +1,19 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
 import { Arm } from "../core/evidence.js";
+import { writeAtomic } from "../core/files.js";
 import { Outcome } from "../core/grade.js";
 import { sha256 } from "../core/hash.js";
 import { LEDGER } from "../core/layout.js";
@@ -46,15 +58,24 @@ const Line = z.discriminatedUnion("type", [
 ]);
 export type Line = z.infer<typeof Line>;
 
+/** A finished file of more than this is compressed. Smaller ones stay readable in a diff. */
+const PLAIN_BYTES = 256 * 1024;
+
+/** Every file of trials, by its plain name, whether or not it is stored compressed. */
+export function allTrialFiles(root: string): string[] {
+  return [...new Set(listFiles(root, TRIALS).map((file) => file.replace(/\.gz$/, "")))];
+}
+
 /** A run's files, in order. Each resumption writes a new one, so no file is written twice. */
 export function trialFiles(root: string, run: string): string[] {
-  return listFiles(root, TRIALS).filter((file) => file.startsWith(`${TRIALS}/${run}.`));
+  return allTrialFiles(root).filter((file) => file.startsWith(`${TRIALS}/${run}.`));
 }
 
 /** A line that a crash has torn is passed over: its trial was never counted. */
 export function readLines(root: string, run: string): Line[] {
   return trialFiles(root, run).flatMap((file) =>
-    readFileSync(join(root, file), "utf8")
+    bytesOf(root, file)
+      .toString()
       .split("\n")
       .flatMap((text) => {
         try {
@@ -67,7 +88,20 @@ export function readLines(root: string, run: string): Line[] {
 }
 
 export function hashTrialFile(root: string, file: string): string {
-  return sha256(readFileSync(join(root, file)));
+  return sha256(bytesOf(root, file));
+}
+
+/** The compressed copy comes first: a plain one beside it may be a part that was committed while the run went on. */
+function bytesOf(root: string, file: string): Buffer {
+  const path = join(root, file);
+  if (!existsSync(`${path}.gz`)) return readFileSync(path);
+  const stored = readFileSync(`${path}.gz`);
+  try {
+    return gunzipSync(stored);
+  } catch {
+    // Damage shows as a wrong hash, and as no lines.
+    return stored;
+  }
 }
 
 export interface TrialWriter {
@@ -77,22 +111,27 @@ export interface TrialWriter {
 
 /** Appends lines as their trials finish. The file is made with the first line. */
 export function trialWriter(root: string, run: string): TrialWriter {
-  let descriptor: number | undefined;
+  let open: { path: string; descriptor: number } | undefined;
   return {
     append(line) {
-      if (descriptor === undefined) {
+      if (!open) {
         prepareLedger(root);
         mkdirSync(join(root, TRIALS), { recursive: true });
         const part = String(trialFiles(root, run).length + 1).padStart(3, "0");
-        descriptor = openSync(join(root, TRIALS, `${run}.${part}.jsonl`), "wx");
+        const path = join(root, TRIALS, `${run}.${part}.jsonl`);
+        open = { path, descriptor: openSync(path, "wx") };
       }
-      writeFileSync(descriptor, `${JSON.stringify(line)}\n`);
+      writeFileSync(open.descriptor, `${JSON.stringify(line)}\n`);
     },
     close() {
-      if (descriptor === undefined) return;
+      if (!open) return;
+      const { path, descriptor } = open;
+      open = undefined;
       fsyncSync(descriptor);
       closeSync(descriptor);
-      descriptor = undefined;
+      if (statSync(path).size <= PLAIN_BYTES) return;
+      writeAtomic(`${path}.gz`, gzipSync(readFileSync(path)));
+      rmSync(path);
     },
   };
 }

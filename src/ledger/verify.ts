@@ -10,7 +10,7 @@ import type { LedgerRecord, WholeRecord } from "../core/record.js";
 import { listFiles, RECORDS, readRecord, recordPath, withoutDetail } from "./record-file.js";
 import { loadFile } from "./stored-files.js";
 import { CITED, citedPath, readTranscript } from "./transcripts.js";
-import { hashTrialFile, TRIALS } from "./trial-file.js";
+import { allTrialFiles, hashTrialFile } from "./trial-file.js";
 
 export interface Verification {
   /** The records that are intact, read from their files and not from the index. */
@@ -33,6 +33,7 @@ export function verifyLedger(root: string): Verification {
   const findings: Finding[] = [];
   const sealed = new Set<string>();
   const stored = new Set<string>();
+  const trialFiles = new Set(allTrialFiles(root));
   const files = listFiles(root, RECORDS).filter((file) => file.endsWith(".json"));
 
   for (const file of files) {
@@ -45,8 +46,7 @@ export function verifyLedger(root: string): Verification {
     if (record.type === "run") {
       for (const [trials, hash] of Object.entries(record.trials)) {
         sealed.add(trials);
-        if (!existsSync(join(root, trials)))
-          findings.push(broken("trials-missing", trials, "These trials are missing."));
+        if (!trialFiles.has(trials)) findings.push(broken("trials-missing", trials, "These trials are missing."));
         else if (hashTrialFile(root, trials) !== hash) {
           findings.push(broken("trials-altered", trials, "These trials have been altered."));
         }
@@ -74,7 +74,7 @@ export function verifyLedger(root: string): Verification {
       findings.push(broken("record-missing", recordPath(record), message));
     }
   }
-  for (const file of listFiles(root, TRIALS).filter((file) => !sealed.has(file))) {
+  for (const file of [...trialFiles].filter((file) => !sealed.has(file))) {
     const message = "No record seals these trials: their run is still going, or was killed.";
     findings.push({ level: "warning", code: "run-unsealed", file, message, fix: "Run its command with --resume." });
   }

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { withOwnIndex } from "../candidate/branch.js";
 import type { FileChange } from "../candidate/changes.js";
 import { messageOf, RatchetError } from "../core/errors.js";
-import { bytesOf, type StoredFile, writeAtomic } from "../core/files.js";
+import { bytesOf, removeTemporaries, type StoredFile, writeAtomic } from "../core/files.js";
 import { entriesOf, git, literal } from "../core/git.js";
 import { CANDIDATES, LEDGER, SCRATCH, scratchFolder } from "../core/layout.js";
 import { tryLock } from "../core/lock.js";
@@ -75,6 +75,7 @@ export async function recoverDecision(root: string): Promise<void> {
   if (!release) return;
   try {
     const intent = Intent.parse(JSON.parse(readFileSync(join(root, INTENT), "utf8")));
+    for (const { path } of intent.changes) removeTemporaries(dirname(targetOf(root, path)));
     if (await isCommitted(root, intent)) {
       if (intent.undone) move(root, intent, "after");
       await finish(root, intent);

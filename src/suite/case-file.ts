@@ -1,5 +1,6 @@
 import { type Document, errorAt, isRecord, itemsOf, partOf, readText } from "../core/document.js";
-import { type ParsedDocument, parseJson, parseYaml } from "../core/parse.js";
+import { type ParsedDocument, parseYaml } from "../core/parse.js";
+import { parseJson } from "../core/parse-json.js";
 import { closest } from "../core/suggest.js";
 import { oneLine } from "../core/text.js";
 import { type Place, warn } from "./place.js";

@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import { type Document, errorAt, isRecord, partOf, readText } from "../core/document.js";
 import { hashFile, relativePath } from "../core/files.js";
-import { parseJson, parseYaml } from "../core/parse.js";
+import { parseYaml } from "../core/parse.js";
+import { parseJson } from "../core/parse-json.js";
 import type { Check, CheckBody } from "../core/suite.js";
 import { checkSchema } from "./json-schema.js";
 import { locateFile, type Place, readOne, warn, workspacePath } from "./place.js";

@@ -4,7 +4,8 @@ import { Config } from "../../src/core/config.js";
 import { loadConfig } from "../../src/core/config-file.js";
 import { decode } from "../../src/core/decode.js";
 import { RatchetError } from "../../src/core/errors.js";
-import { parseJson, parseYaml } from "../../src/core/parse.js";
+import { parseYaml } from "../../src/core/parse.js";
+import { parseJson } from "../../src/core/parse-json.js";
 import { folder } from "../support/builders.js";
 import { SAVED_AS } from "./saved-as.js";
 

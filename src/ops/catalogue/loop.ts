@@ -18,6 +18,7 @@ export const DECISIONS = {
   reject: { summary: "Turn a candidate down", effect: "decide", load: () => import("../reject.js") },
   rollback: { summary: "Restore a skill's previous version", effect: "decide", load: () => import("../rollback.js") },
   log: { summary: "List the ledger's records", effect: "read", load: () => import("../log.js") },
+  gc: { summary: "Drop uncited transcripts and finished branches", effect: "write", load: () => import("../gc.js") },
   "ledger verify": {
     summary: "Check that the records are whole and unaltered",
     effect: "read",
