@@ -23,4 +23,24 @@ export const STUDIES = {
     load: () => import("../conflicts.js"),
   },
   canary: { summary: "Check that a tagged cohort still holds", effect: "spend", load: () => import("../canary.js") },
+  regrade: {
+    summary: "Grade a run's transcripts again, with no new trial",
+    effect: "spend",
+    load: () => import("../regrade.js"),
+  },
+  judge: {
+    summary: "Record your own judgment of a case or a run",
+    effect: "decide",
+    load: () => import("../judge.js"),
+  },
+  "heldout split": {
+    summary: "Hold out a stable share of a skill's cases",
+    effect: "write",
+    load: () => import("../heldout-split.js"),
+  },
+  "heldout rotate": {
+    summary: "Move worn held-out cases into the regression suite",
+    effect: "write",
+    load: () => import("../heldout-rotate.js"),
+  },
 } as const satisfies Record<string, Entry>;

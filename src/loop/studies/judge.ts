@@ -1,0 +1,47 @@
+import { RatchetError } from "../../core/errors.js";
+import type { LedgerRecord } from "../../core/record.js";
+import type { JudgmentDetail } from "../../core/studies.js";
+import { closest } from "../../core/suggest.js";
+import { identity } from "../decisions.js";
+import type { Project } from "../project.js";
+import { subjectOf } from "../subject.js";
+import { findRun, trialsOf } from "./runs.js";
+
+/** Records an operator's word on a case or a run. No gate and no standing reads it. */
+export async function recordJudgment(
+  project: Project,
+  name: string,
+  asked: Omit<JudgmentDetail, "by">,
+): Promise<{ record: LedgerRecord<"study">; detail: JudgmentDetail }> {
+  const { skill, suite, bindings } = await subjectOf(project, project.skill(name));
+  const run = asked.run === null ? null : findRun(project, asked.run);
+  const trials = run === null ? [] : trialsOf(project, run).filter((trial) => trial.skill === skill.name);
+  if (run !== null && trials.length === 0)
+    throw new RatchetError("input", `The run ${run} has no trial of ${skill.name}.`);
+  const ids = run === null ? suite.cases.map(({ id }) => id) : trials.map((trial) => trial.case);
+  if (asked.case !== null && !ids.includes(asked.case)) {
+    const near = closest(asked.case, ids);
+    throw new RatchetError("input", `${run === null ? skill.name : `The run ${run}`} has no case "${asked.case}".`, {
+      fix: near && `Did you mean "${near}"?`,
+    });
+  }
+
+  const detail = { ...asked, run, by: await identity(project.root) };
+  // A run is judged as it was, whatever has changed since.
+  const then = project.ledger
+    .records()
+    .find((record) => "bindings" in record && run !== null && record.run === run && record.skill === skill.name);
+  const what = [asked.case && `the case ${asked.case}`, run && `the run ${run}`].filter(Boolean).join(" in ");
+  const record = project.ledger.append({
+    type: "study",
+    kind: "judgment",
+    run: null,
+    skill: skill.name,
+    mode: "manual",
+    bindings: then && "bindings" in then ? then.bindings : bindings,
+    summary: `${detail.by} judged ${what} a ${asked.outcome}, by hand: ${asked.reason}`,
+    consulted: [],
+    detail,
+  });
+  return { record, detail };
+}
