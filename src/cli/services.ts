@@ -14,4 +14,16 @@ export const SERVICES: { name: string; group: string; summary: string; setup(): 
     summary: "Read the queue and decide, in the terminal",
     setup: async () => (await import("./services/review.js")).setup,
   },
+  {
+    name: "serve",
+    group: "Standing",
+    summary: "Serve the operations over HTTP",
+    setup: async () => (await import("./services/serve.js")).setup,
+  },
+  {
+    name: "mcp",
+    group: "Standing",
+    summary: "Serve the operations to an agent, over MCP",
+    setup: async () => (await import("./services/mcp.js")).setup,
+  },
 ];

@@ -34,7 +34,7 @@ export type WatchReport =
 const ARMS = ["alone", "together"];
 
 export async function estimateCheck(asked: Asked, context: Context): Promise<Estimate> {
-  return (await perform(evaluation, { ...asked, arms: ARMS }, context)).output as Estimate;
+  return (await perform(evaluation, { ...asked, arms: ARMS, dryRun: true }, context)).output as Estimate;
 }
 
 /** Checks each skill, and again whenever it changes, until the signal aborts. It throws when the budget is spent. */
@@ -103,14 +103,26 @@ class Watcher {
   }
 
   async #check(targets: Target[], budget: NonNullable<Snapshot["budget"]>, seen: number): Promise<void> {
-    const bounds = { maxCalls: budget.calls - this.#spent.calls, maxUsd: budget.usd - this.#pricedUsd };
-    if (bounds.maxCalls <= 0 || bounds.maxUsd <= 0) throw budgetSpent();
+    const asked = {
+      ...this.#asked,
+      skills: targets.map(({ skill }) => `./${skill?.path}`),
+      maxCalls: budget.calls - this.#spent.calls,
+      maxUsd: budget.usd - this.#pricedUsd,
+    };
+    if (asked.maxCalls <= 0 || asked.maxUsd <= 0) throw outOfBudget();
+    // What keeps an estimate from being made keeps the check from running too, and is reported there.
+    const estimate = await estimateCheck(asked, this.#context).catch(() => null);
+    if (estimate && estimate.trials.least > asked.maxCalls) {
+      throw outOfBudget(
+        `The next check needs ${estimate.trials.least} calls, and the watch's budget has ${asked.maxCalls} left.`,
+      );
+    }
     await this.#report({ type: "checking", skills: targets.map(({ name }) => name) });
 
     const over = new AbortController();
     const signal = AbortSignal.any([over.signal, this.#context.signal]);
     const [result] = await Promise.all([
-      this.#evaluate(targets, bounds, signal).finally(() => over.abort()),
+      this.#evaluate(asked, signal).finally(() => over.abort()),
       this.#untilChanged(targets, seen, signal).finally(() => over.abort()),
     ]);
     if (this.#context.signal.aborted) return;
@@ -123,11 +135,11 @@ class Watcher {
     for (const { name, fingerprint } of targets) this.#reported.set(name, fingerprint);
     if (!ran) return this.#report({ type: "problem", message: messageOf(result) });
     await this.#report({ type: "checked", ...ran, findings: await this.#findings(targets) });
-    if (ran.stopped === "calls" || ran.stopped === "usd") throw budgetSpent();
+    if (ran.stopped === "calls" || ran.stopped === "usd") throw outOfBudget();
   }
 
-  async #evaluate(targets: Target[], bounds: object, signal: AbortSignal): Promise<Evaluated | RatchetError> {
-    const input = { ...this.#asked, ...bounds, arms: ARMS, skills: targets.map(({ skill }) => `./${skill?.path}`) };
+  async #evaluate(asked: Asked, signal: AbortSignal): Promise<Evaluated | RatchetError> {
+    const input = { ...asked, arms: ARMS };
     let spent: Spent | undefined;
     const emit: Emit = (event) => {
       if (event.type === "trial") spent = event.spent;
@@ -188,8 +200,8 @@ function holds(targets: Target[], { name, fingerprint }: Pick<Target, "name" | "
   return targets.some((target) => target.name === name && target.fingerprint === fingerprint);
 }
 
-function budgetSpent(): RatchetError {
-  return new RatchetError("incomplete", "The watch has spent its budget.", {
+function outOfBudget(problem = "The watch has spent its budget."): RatchetError {
+  return new RatchetError("incomplete", problem, {
     fix: "Start it again, with a higher --max-calls or --max-usd if you like.",
   });
 }

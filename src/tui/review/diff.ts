@@ -1,6 +1,6 @@
-import { diffWordsWithSpace } from "diff";
+import { diffWordsWithSpace, parsePatch } from "diff";
 import type { Proposal } from "../../core/proposal.js";
-import { hang, type Line, line, span, wrap } from "../text.js";
+import { hang, type Line, line, paragraph, span, wrap } from "../text.js";
 
 const SIDES = {
   removed: { sign: "- ", style: "bad", marks: ["[-", "-]"] },
@@ -14,28 +14,23 @@ const isChange = (text: string): boolean => /^[-+]/.test(text);
 
 /** A unified diff with the changed words marked: by colour, or else by brackets. No changed line is ever cut. */
 export function diffLines(patch: string, width: number, colour: boolean): Line[] {
-  const rows: Line[] = [];
-  const pending = patch.split("\n").reverse();
-  let file = "";
-  for (let text = pending.pop(); text !== undefined; text = pending.pop()) {
-    const hunk = /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(text);
-    if (hunk) {
-      // A hunk is read by its counts, since a removed line may look like a header.
-      let left = Number(hunk[1] ?? 1) + Number(hunk[3] ?? 1);
-      const body: string[] = [];
-      while (left > 0 && pending.length > 0) {
-        const next = pending.pop() as string;
-        if (next.startsWith("\\")) continue;
-        left -= isChange(next) ? 1 : 2;
-        body.push(next);
-      }
-      const place = `${file}:${Number(hunk[2]) + body.findIndex(isChange)}`;
-      rows.push(...wrap(line(span(place, "dim")), width), ...hunkLines(body, width, colour));
-    } else if (/^(--- a|\+\+\+ b)\//.test(text)) file = text.slice(6).trimEnd();
-    else if (/^(---|\+\+\+) "/.test(text)) file = text.slice(4).replace(/^"[ab]\//, '"');
-    else if (text.startsWith("Binary files")) rows.push(...wrap(line(span(text, "warn")), width));
-  }
-  return rows;
+  const isBinary = (text: string): boolean => text.startsWith("Binary files ");
+  const texts = patch.split("\n");
+  const files = parsePatch(texts.filter((text) => !isBinary(text)).join("\n"));
+  return [
+    ...files.flatMap(({ oldFileName, newFileName, hunks }) => {
+      const fate = oldFileName === "/dev/null" ? " (new)" : newFileName === "/dev/null" ? " (removed)" : "";
+      const file = (newFileName === "/dev/null" ? oldFileName : newFileName)?.slice(2);
+      // An empty file comes or goes without a hunk.
+      if (hunks.length === 0) return file ? paragraph(file + fate, width, "dim") : [];
+      return hunks.flatMap(({ newStart, lines }) => {
+        const body = lines.filter((text) => !text.startsWith("\\"));
+        const place = fate || `:${newStart + body.findIndex(isChange)}`;
+        return [...paragraph(file + place, width, "dim"), ...hunkLines(body, width, colour)];
+      });
+    }),
+    ...texts.filter(isBinary).flatMap((text) => paragraph(text, width, "warn")),
+  ];
 }
 
 /** An improver's proposal, as a diff with no context. */
@@ -45,8 +40,9 @@ export function proposalLines({ find, replace }: Proposal, width: number, colour
 }
 
 function hunkLines(body: string[], width: number, colour: boolean): Line[] {
-  const allCrlf = body.length > 1 && body.slice(0, -1).every((text) => text.endsWith("\r"));
-  const texts = body.map((text) => revealed(allCrlf ? text.replace(/\r$/, "") : text));
+  // Line ends are shown only where they may be what changed.
+  const allCrlf = body.filter(isChange).every((text) => text.endsWith("\r"));
+  const texts = body.map((text) => revealed(allCrlf || !isChange(text) ? text.replace(/\r$/, "") : text));
 
   const first = texts.findIndex(isChange);
   const last = texts.findLastIndex(isChange);

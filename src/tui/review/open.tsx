@@ -32,6 +32,7 @@ export async function openReview(options: Pick<ReviewOptions, "directory" | "fla
 
   // Read before the screen is taken, so that a bad config is an ordinary error.
   await review.reload();
+  if (options.signal.aborted) return [];
   resize();
   stdout.on("resize", resize);
   process.on("exit", screen.leave);

@@ -1,0 +1,244 @@
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import stringWidth from "string-width";
+import { describe, expect, test } from "vitest";
+import { Ledger } from "../../src/ledger/ledger.js";
+import { saveDraft } from "../../src/loop/cases/drafts.js";
+import { COLOURS, caseOf, change, FIX, obey, rule, skillFiles, world } from "../support/world.js";
+import { improved, KEYS, mount, SKILL, textOf } from "./support.js";
+
+const stateOf = async (repo, id) => (await repo.api.show({ id })).state;
+const replacing = (from, to) => (files) => writeFileSync(files[0], readFileSync(files[0], "utf8").replace(from, to));
+const keptEdits = (repo) =>
+  readdirSync(join(repo.root, ".ratchet/edits")).map((name) => repo.read(`.ratchet/edits/${name}/SKILL.md`));
+
+describe("a proposal", () => {
+  test("shows its change, its evidence and its limits at 80 by 24, and is adopted with a reason", async () => {
+    const repo = await improved();
+    const { send, review } = await mount(repo);
+    await send("a", "Open it first");
+    const first = await send(KEYS.enter, "a adopt");
+    expect(first).toContain("- - For sky say [-green-].\n+ - For sky say {+blue+}.");
+    expect(first).toContain("improver: The sky is blue.");
+    expect(first).toMatch(/alone before .*├─*●─*┤.* 60% \(\d+ to \d+%\)\nalone after .*├─*●.* 100%/);
+    expect(textOf(review.page().lines)).toMatch(/Cost a trial +\d+ → \d+ tokens/);
+    expect(textOf(review.page().lines)).toMatch(/\nsky +0\/\d+ → (\d+)\/\1 +improved\n.*hidden-sky .*held out/s);
+
+    const last = await send("G", "Bound to");
+    expect(last).toMatch(/before: fail .*│ after: pass .*\n> green +│ > blue/);
+    for (const screen of [first, last]) expect(screen).toMatch(/A loss of up to \d+ points on one case.*\na adopt/s);
+
+    const asked = await send("a", "Reason:");
+    for (const limit of (await repo.api.show({ id: repo.id })).limits) expect(asked).toContain(limit.slice(0, 40));
+    await send(KEYS.enter, "Say why");
+    await send(`天空 is rightt${KEYS.backspace}${KEYS.enter}`, `Adopted ${repo.id}`);
+    expect(repo.git("show", `HEAD:${SKILL}`)).toContain(rule("sky", "blue"));
+    expect(repo.git("log", "-1", "--format=%b")).toMatch(/^天空 is right\n/);
+    expect(await send("3", "[History")).toMatch(/> .*adopt +colours: 天空 is right/);
+    expect(await send(KEYS.enter, "improved, adopted")).not.toContain("a adopt");
+  });
+
+  test("shows tool calls, false triggers and every arm", async () => {
+    const files = {
+      ...COLOURS,
+      ...skillFiles("sounds", { cat: "meow" }, { cat: "meow" }),
+      "suites/colours/suite.yaml": "builtinTools: [files]\n",
+      "suites/colours/more.json": JSON.stringify([caseOf("tax", "tax", "unsure", { applies: false })]),
+    };
+    const answer = ({ input, messages, system }) => {
+      const results = messages.filter(({ role }) => role === "tool").map(({ text }) => text);
+      const name = input.includes("cat") ? "sounds" : "colours";
+      if (results.length > 0 || !system.includes(name)) return obey({ input, system: results.join("\n") });
+      const look = input.includes("sky") ? [{ name: "read_file", args: { path: "sky.txt" } }] : [];
+      return { toolCalls: [{ name: "load_skill", args: { name } }, ...look] };
+    };
+    const repo = await improved({ files, answer, agent: { loading: "on-demand" }, config: { repeats: 2 } });
+    const { send, review } = await mount(repo);
+    await send(KEYS.enter, "a adopt");
+    const page = textOf(review.page().lines);
+    expect(page).toMatch(/False triggers +1 → 1: tax/);
+    expect(page).toMatch(/case +alone +together/);
+    expect(page).toMatch(/loads colours +│ loads colours\ncalls read_file {"path":"sky.txt"} +│ calls read_file/);
+  });
+
+  test("shows the changes that would be adopted with it", async () => {
+    const files = skillFiles(
+      "colours",
+      { sky: "green", sea: "red", snow: "white" },
+      { sky: "blue", sea: "teal", snow: "white" },
+    );
+    const repo = await improved({ files, proposals: [FIX, change("sea", "red", "teal")] });
+    const [parent, child] = repo.candidates.map(({ id }) => id);
+    const { send } = await mount(repo);
+    await send(KEYS.enter, "1 of 2");
+    expect(await send(KEYS.right, "2 of 2")).toMatch(
+      new RegExp(`Adopted with it: ${parent}.*{\\+blue\\+}.*{\\+teal\\+}`, "s"),
+    );
+    await send("a", `Adopt ${parent}, ${child} for colours?`);
+    await send(`Both${KEYS.enter}`, "Nothing waits");
+  });
+
+  test("that was rejected comes back as invalid, and the improver is told why", async () => {
+    const repo = await improved();
+    const { send } = await mount(repo);
+    await send(KEYS.enter, "r reject");
+    await send(`rOur sky is green by decree${KEYS.enter}`, `Rejected ${repo.id}`);
+    repo.proposals = [FIX];
+    await repo.api.improve({ skill: "colours" });
+    expect(JSON.stringify(repo.briefs()[1].body)).toContain("Our sky is green by decree");
+
+    await send("u", "Dropped 1");
+    await send(`2${KEYS.enter}`, /invalid, dropped.*rejected/s);
+    await send("a", "cannot be adopted");
+  });
+
+  test("that turns stale while it is read is not adopted, and can be retested after an estimate", async () => {
+    const repo = await improved();
+    const { send } = await mount(repo);
+    await send(KEYS.enter, "a adopt");
+    await send("t", "is current");
+    repo.write({ [SKILL]: `${repo.read(SKILL)}\nBe brief.\n` });
+    expect(await send(`aGood${KEYS.enter}`, "nothing was adopted")).toMatch(/improved, stale.*The skill has changed/s);
+    await send("e", "an edit of it would undo that");
+
+    const before = repo.mock.requests.length;
+    await send("t", /Retest .*Trials: \d+ to about \d+.*Cost: \$/s);
+    await send(`${KEYS.enter}n`, "t retest");
+    expect(repo.mock.requests).toHaveLength(before);
+    await send("t", "y yes");
+    await send("y", /Retested \w+ as \w+: improved/);
+    await send(`aGood${KEYS.enter}`, "Adopted");
+    expect(repo.read(SKILL)).toMatch(/sky say blue.*Be brief/s);
+  });
+
+  test("keeps the reason when a commit hook refuses, and pasted text never acts as keys", async () => {
+    const repo = await improved();
+    repo.write({ ".git/hooks/pre-commit": "#!/bin/sh\necho Not on Fridays >&2\nexit 1\n" });
+    chmodSync(join(repo.root, ".git/hooks/pre-commit"), 0o755);
+    const { send, review } = await mount(repo);
+    await send(KEYS.enter, "a adopt");
+    await send("\x1b[200~a note\r\x1b[201~", "a adopt");
+    expect([review.prompt, review.work]).toEqual([null, null]);
+    await send("a\x1b[200~Two\rlines\r\x1b[201~", "Reason: Two lines █");
+    await send(KEYS.enter, /Not\son\sFridays/);
+    await send("a", "Reason: Two lines█");
+    expect(await stateOf(repo, repo.id)).toBe("queued");
+  });
+
+  test("shows a model's escapes and wide characters as text, within the screen", async () => {
+    const nasty = "\x1b[2J\x1b]0;title\x07\x9b31m\u202e 空は緑色です。".repeat(4);
+    const answer = (request) => (obey(request) === "green" && request.input.includes("sky") ? nasty : obey(request));
+    const repo = await improved({ answer, proposals: [{ ...FIX, why: nasty }] });
+    const { send, raw } = await mount(repo);
+    const frames = [raw()];
+    for (const [keys, wanted] of [
+      [KEYS.enter, "improver: \\x1b[2J\\x1b]0;title\\x07\\x9b31m\\u202e"],
+      ["G", "> \\x1b[2J"],
+    ]) {
+      await send(keys, wanted);
+      frames.push(raw());
+    }
+    for (const frame of frames) {
+      expect(frame).toContain("空は緑色");
+      expect(frame).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
+      expect(frame.split("\n").filter((row) => stringWidth(row) > 80)).toEqual([]);
+      expect(frame.split("\n")).toHaveLength(24);
+    }
+  });
+});
+
+describe("an edit", () => {
+  test("starts from the candidate's files, and is gated as a new candidate once the owner agrees", async () => {
+    const repo = await improved();
+    const edits = [() => {}, replacing("blue.", "blue. Smile."), () => {}];
+    const { send, review } = await mount(repo, { runEditor: (files) => edits.shift()(files) });
+    await send(KEYS.enter, "e edit");
+    await send("e", "Nothing was changed");
+
+    const before = repo.mock.requests.length;
+    await send("e", /Gate your edit.*Trials: /s);
+    await send("n", "is kept in .ratchet/edits/");
+    expect(repo.mock.requests).toHaveLength(before);
+    expect([...review.epilogue.values()]).toEqual([
+      expect.stringContaining("ratchet propose colours --from .ratchet/"),
+    ]);
+
+    await send("e", "Gate your edit");
+    expect(await send("y", /Your edit is \w+: improved/)).toContain("{+ Smile.+}");
+    expect((await repo.api.queue()).candidates.map(({ author }) => author)).toEqual(["improver", "owner"]);
+    expect([keptEdits(repo), review.epilogue.size]).toEqual([[], 0]);
+    expect(repo.read(SKILL)).toBe(COLOURS[SKILL]);
+  });
+
+  test("is kept when the provider refuses, when the owner stops the gate, and when the gate drops it", async () => {
+    const repo = await improved();
+    const { send } = await mount(repo, { runEditor: replacing("white", "grey") });
+    const gate = async (answer, wanted) => {
+      repo.answer = answer;
+      await send("e", "Gate your edit");
+      await send("y", wanted);
+      expect(keptEdits(repo)).toContainEqual(expect.stringMatching(/sky say blue.*snow say grey/s));
+    };
+    await send(KEYS.enter, "e edit");
+    await gate(() => ({ status: 401 }), /is kept in.*401/s);
+    await gate(() => ({ hang: true }), "Esc stop");
+    await send(KEYS.escape, /inconclusive.*is kept in/s);
+    await send("q1", "[Queue");
+    await send(KEYS.enter, "a adopt");
+    await gate(obey, /regressed, dropped.*is kept in/s);
+    await send("a", "--force");
+  });
+});
+
+describe("the lists", () => {
+  test("hold 500 entries, and can be filtered and narrowed to an owner", async () => {
+    const repo = await improved({ config: { owners: { colours: "@ana" } } });
+    const ledger = new Ledger(repo.root);
+    const { format, hash, at, parents, ...body } = ledger.open(ledger.records().find(({ type }) => type === "verdict"));
+    for (let index = 2; index <= 500; index++) {
+      ledger.append({ ...body, candidate: index.toString(16).padStart(8, "0"), why: `Reason ${index}.` });
+    }
+    const { send, screen } = await mount(repo, { flags: { owner: "ana" } });
+    expect(screen()).toMatch(/\[Queue 500\].*for ana/);
+    expect(await send("G", "500 of 500")).toMatch(/> 000001f4 .*Reason 500\./);
+    await send("kkk", "497 of 500");
+    await send(`/reason 321.${KEYS.enter}`, "[Queue 1]");
+    await send(KEYS.enter, "improver: Reason 321.");
+    expect((await mount(repo, { flags: { owner: "bo" } })).screen()).toContain("[Queue 0]");
+  });
+
+  test("let drafts be read, accepted and discarded", async () => {
+    const repo = await world();
+    const draft = (topic) =>
+      saveDraft(repo.root, {
+        skill: "colours",
+        set: "regression",
+        origin: "ordinary",
+        why: "Not yet covered.",
+        input: `Tell me about ${topic}.`,
+        applies: true,
+        tags: [],
+        expected: [{ contains: "red" }],
+        good: "It is red.",
+        bad: "It is blue.",
+      });
+    const [first, second] = ["blood", "rubies"].map(draft).sort((a, b) => a.id.localeCompare(b.id));
+    const { send } = await mount(repo);
+    expect(await send(`4${KEYS.enter}`, "a accept")).toMatch(/contains "red".*It is red.*It is blue.*Not yet covered/s);
+    await send("a", "turn stale");
+    expect(await send("y", `Accepted ${first.id}`)).toContain(second.input);
+    await send("r", `Discard ${second.id}?`);
+    await send("y", "No drafted case waits");
+    const suite = readdirSync(join(repo.root, "suites/colours")).map((file) => repo.read(`suites/colours/${file}`));
+    expect([first, second].map(({ input }) => suite.join().includes(input))).toEqual([true, false]);
+    expect(await send("?", "Any key")).toContain("suspected of a loss");
+  });
+});
+
+test("without a terminal the review points to queue, and writes nothing", async () => {
+  const repo = await world();
+  const [text, json] = await Promise.all([repo.text("review"), repo.run("review")]);
+  expect(text).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("`ratchet queue`") });
+  expect(json).toMatchObject({ code: 2, json: { error: { kind: "input" } } });
+  expect(existsSync(join(repo.root, ".ratchet"))).toBe(false);
+});
