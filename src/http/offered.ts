@@ -4,7 +4,6 @@ import { RatchetError } from "../core/errors.js";
 import { isInside } from "../core/files.js";
 import { realPath } from "../core/reach.js";
 import { CATALOGUE, type OperationName } from "../ops/catalogue.js";
-import { agentFlags, spendingFlags } from "../ops/inputs.js";
 import type { Entry, Operation } from "../ops/operation.js";
 
 interface Offer {
@@ -14,13 +13,15 @@ interface Offer {
   paths?: string[];
 }
 
-const AGENT = Object.keys(agentFlags);
-const SPENDING = Object.keys(spendingFlags);
+const AGENT = ["provider", "model"];
+const BOUNDED = [...AGENT, "concurrency", "maxCalls", "maxUsd", "maxMinutes", "dryRun", "resume"];
+const SPENDING = [...BOUNDED, "repeats", "maxAttempts"];
 
 /** Each name here is a route, and so a public promise. */
 const OFFERED = {
   eval: { fields: ["skills", "arms", "cases", "tags", ...SPENDING] },
   improve: { fields: ["skill", ...SPENDING] },
+  sweep: { fields: ["skills", ...SPENDING] },
   propose: { fields: ["skill", "from", "why", ...SPENDING], paths: ["from"] },
   queue: { fields: ["all", "skill", "owner", ...AGENT] },
   show: { fields: ["id", "transcripts", ...AGENT] },
@@ -29,7 +30,25 @@ const OFFERED = {
   rollback: { fields: ["skill", "reason"] },
   log: { fields: ["skill", "limit"] },
   "ledger verify": { fields: [] },
+  check: { fields: ["base", ...SPENDING] },
+  retest: { fields: ["id", ...SPENDING] },
+  calibrate: { fields: ["skill", ...SPENDING] },
+  ablate: { fields: ["skill", ...SPENDING] },
+  conflicts: { fields: ["deployment", ...SPENDING] },
+  canary: { fields: ["skills", "tag", ...SPENDING] },
+  regrade: { fields: ["run", ...BOUNDED] },
+  judge: { fields: ["skill", "case", "run", "pass", "fail", "reason", ...AGENT] },
+  "cases draft": { fields: ["skill", "count", "newOnly", ...BOUNDED] },
+  "cases add": {
+    fields: ["skill", "input", "contains", "notContains", "regex", "expect", "bad", "heldout", "shouldNotApply"],
+  },
   "cases list": { fields: ["skill"] },
+  "cases accept": { fields: ["ids", "all", "skill"] },
+  "cases discard": { fields: ["ids", "all", "skill"] },
+  status: { fields: AGENT },
+  explain: { fields: ["skill", ...AGENT] },
+  verify: { fields: AGENT },
+  receipt: { fields: ["skill", ...AGENT] },
 } satisfies Partial<Record<OperationName, Offer>>;
 
 export interface Route extends Entry, Offer {

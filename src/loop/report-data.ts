@@ -90,7 +90,7 @@ async function skillReport(
   };
 }
 
-/** A run of a few cases, or one that was cut short, does not hide a whole one that says more about the same state. */
+/** A run of a few cases does not hide a run of the whole suite under the same bindings. */
 function latestMeasurement(records: LedgerRecord[]): LedgerRecord<"measurement"> | undefined {
   const all = recordsOf(records, "measurement");
   const last = all.at(-1);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Candidate, isQueued } from "../core/candidate.js";
 import { CellName } from "../core/evidence.js";
+import type { Suite } from "../core/suite.js";
 import { suiteOrNull } from "../loop/bindings.js";
 import { openProject } from "../loop/project.js";
 import { activeSkill, findVerdict, historyOf } from "../loop/queue.js";
@@ -23,49 +24,49 @@ const Listed = Candidate.pick({
   at: true,
 }).extend({
   verdict: Candidate.shape.verdict.nullable().describe("Null when the gate dropped it as regressed or no-gain"),
-  why: z.string().nullable().describe("Null for a change that a person wrote"),
 });
 
 const Score = z.object({ passed: z.number(), failed: z.number(), errors: z.number() });
 
 /** No output of a candidate's trials is here: its instructions could have made an unconfined agent read any file. */
 export const Shown = Listed.extend({
-  patch: z.string().nullable().describe("Null for a change that a person wrote"),
+  why: z.string().nullable().describe("Null, like the patch, where its author may have seen a case that is held out"),
+  patch: z.string().nullable(),
   feedback: z.string().nullable().describe("Why the gate did not queue it"),
   cells: z.array(CellName.extend({ before: Score, after: Score })).describe("Regression cases only"),
 });
 
-/** A person may have written their change while looking at held-out cases. */
-function isOpen({ author, why }: Candidate): boolean {
-  return author !== "owner" || why.startsWith(BY_AGENT);
-}
-
 function listed(candidate: Candidate): z.input<typeof Listed> {
-  const { verdict, why } = candidate;
+  const { verdict } = candidate;
   // Beside the feedback, the difference between these two would tell whether a held-out case broke.
-  const told = verdict === "regressed" || verdict === "no-gain" ? null : verdict;
-  return { ...candidate, verdict: told, why: isOpen(candidate) ? why : null };
+  return { ...candidate, verdict: verdict === "regressed" || verdict === "no-gain" ? null : verdict };
 }
 
 export async function shown(id: string, context: ToolContext): Promise<z.input<typeof Shown>> {
   const project = await openProject(context.project.root);
   const record = await openly(() => findVerdict(historyOf(project), id));
   const candidate = await call(showOperation, { id: record.candidate }, context);
-  const then = candidate.evidence?.cells.filter(({ set }) => set === "regression") ?? [];
+  const { author, why, patch, evidence } = candidate;
+  const suiteOf = async (name: string): Promise<Suite | null> => {
+    const skill = activeSkill(project, name);
+    return skill ? suiteOrNull(project, skill) : null;
+  };
+
+  // A case may have been moved to the held-out set since, and any of the candidate's texts may speak of it.
+  const then = evidence?.cells.filter(({ set }) => set === "regression") ?? [];
   const cells: typeof then = [];
   for (const cell of then) {
-    // A case may have been moved to the held-out set since.
-    const skill = activeSkill(project, cell.skill);
-    const now = skill && (await suiteOrNull(project, skill))?.cases.find((each) => each.id === cell.case);
+    const now = (await suiteOf(cell.skill))?.cases.find((each) => each.id === cell.case);
     if (now?.set === "regression") cells.push(cell);
   }
-  const hasFeedback = !isQueued(record.verdict) && isOpen(candidate) && cells.length === then.length;
-  return {
-    ...listed(candidate),
-    patch: isOpen(candidate) ? candidate.patch : null,
-    feedback: hasFeedback ? record.feedback : null,
-    cells,
-  };
+  const unmoved = evidence
+    ? cells.length === then.length
+    : (await suiteOf(record.skill))?.hash === record.bindings.suite;
+  // A person may have written their change while looking at held-out cases.
+  const isOpen = unmoved && (author !== "owner" || why.startsWith(BY_AGENT));
+  const feedback = isQueued(record.verdict) ? null : record.feedback;
+  const texts = isOpen ? { why, patch, feedback } : { why: null, patch: null, feedback: null };
+  return { ...listed(candidate), ...texts, cells };
 }
 
 export const queue = defineTool({

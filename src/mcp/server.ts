@@ -12,11 +12,11 @@ import { OpenError, openly, toldOf } from "./errors.js";
 import { evaluate } from "./eval.js";
 import { propose } from "./propose.js";
 import { contentOf, resourcesOf } from "./resources.js";
-import { read } from "./skills.js";
+import { read, status } from "./skills.js";
 import type { Tool } from "./tool.js";
 
 /** All that an agent can do. Decisions are the owner's, so none is here. */
-const TOOLS = new Map(Object.entries({ read, eval: evaluate, propose, queue, show }));
+const TOOLS = new Map(Object.entries({ status, read, eval: evaluate, propose, queue, show }));
 
 const INSTRUCTIONS =
   "Ratchet tests Agent Skills. Read a skill, run eval to see which regression cases fail, then propose a change. The gate also tests it on cases that you cannot see, so fix the cause and not the case. Only the owner can adopt a change.";

@@ -4,13 +4,35 @@ import type { Case } from "../core/suite.js";
 import { describeCheck } from "../grade/describe.js";
 import type { Project } from "../loop/project.js";
 import { skillName } from "../ops/inputs.js";
+import { operation as statusOperation } from "../ops/status.js";
+import { Standing } from "../standing/types.js";
 import { openly } from "./errors.js";
-import { defineTool } from "./tool.js";
+import { call, defineTool } from "./tool.js";
 
 /** The only cases that an agent may know of. */
 export async function regressionCases(project: Project, skill: Skill): Promise<Case[]> {
   return (await project.suite(skill))?.cases.filter(({ set }) => set === "regression") ?? [];
 }
+
+// `tested` and the findings are left out: they tell how held-out cases fared.
+const Told = Standing.pick({
+  name: true,
+  path: true,
+  version: true,
+  valid: true,
+  status: true,
+  documented: true,
+  enforced: true,
+  used: true,
+}).extend({ cases: Standing.shape.cases.pick({ regression: true }) });
+
+export const status = defineTool({
+  description: "List the repository's skills, and how many regression cases each has.",
+  spends: false,
+  input: z.strictObject({}),
+  output: z.object({ skills: z.array(Told) }),
+  run: (_asked, context) => call(statusOperation, {}, context),
+});
 
 export const read = defineTool({
   description: "Read an active skill's files and its regression cases.",

@@ -38,9 +38,8 @@ export function candidateView(candidate: CandidateReport, transcripts: Transcrip
             ${bullets(`The ${candidate.author}'s reason`, [cutMiddle(why, 2000)])}
             ${bullets("The gate's reasons", candidate.reasons)}
             ${bullets("For the reviewer", candidate.notes)}
-            ${evidence && evidenceView(evidence)}
           </div>
-          <div>${bullets("What this does not show", candidate.limits, "limits")}</div>
+          <div>${evidence && evidenceView(evidence)}${bullets("What this does not show", candidate.limits, "limits")}</div>
         </div>
       </div>
       ${evidence && comparedGrid(evidence.cells, skill, candidate.run, transcripts)}

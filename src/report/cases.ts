@@ -73,7 +73,7 @@ function isFlagged({ failure, error, difference }: Pick<Row, "failure" | "error"
 
 /** Rows that need a look come first, so they are the last to lose their place or their transcripts. */
 function grid(header: string[], rows: Row[], most: number, draw: (panes: Pane[]) => Html): Html {
-  const urgency = (row: Row): number => (row.failure || row.error ? 2 : Number(row.difference));
+  const urgency = (row: Row): number => 2 * Number(row.failure || row.error) + Number(row.difference);
   const shown = rows.toSorted((a, b) => urgency(b) - urgency(a)).slice(0, most);
   const lines = shown.map((row) => {
     const flags = (["failure", "error", "difference"] as const).filter((flag) => row[flag]);

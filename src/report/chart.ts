@@ -32,7 +32,7 @@ export function armKey(arm: Arm): Html {
 export function versionChart({ items: points, omitted }: Recent<VersionPoint>): Content {
   if (points.length === 0) return note("No version has been measured on its whole suite.");
   const step = (WIDTH - LEFT) / points.length;
-  const arms = ARMS.filter((arm) => points.some((point) => point.arms[arm]?.interval));
+  const arms = ARMS.filter((arm) => arm !== "without" && points.some((point) => point.arms[arm]?.interval));
   const xOf = (index: number, arm?: Arm): number =>
     rounded(
       LEFT + step * (index + 0.5) + (arm ? (arms.indexOf(arm) - (arms.length - 1) / 2) * Math.min(14, step / 4) : 0),
@@ -49,6 +49,14 @@ export function versionChart({ items: points, omitted }: Recent<VersionPoint>): 
       <text x="${xOf(index)}" y="${HEIGHT - 7}" class="${state}">${state === "earlier" ? at.slice(5, 10) : state}</text>
       ${breaks[index] && html`<path class="break" d="M${rounded(LEFT + step * index)} ${TOP}V${HEIGHT - BOTTOM}"/>`}`,
   );
+  // With no skill there is no version, so one measurement speaks for every version that compares with it.
+  const floors = points.flatMap((point, index) => {
+    const source = [point, ...points].find((each) => each.arms.without?.interval && isComparable(each, point));
+    const bare = source?.arms.without;
+    if (!bare || bare.mean === null) return [];
+    return html`<path class="floor" d="M${rounded(LEFT + step * index)} ${yOf(bare.mean)}h${rounded(step)}">
+      <title>without: ${percent(bare.mean)} (${rangeOf(bare)})</title></path>`;
+  });
   const series = arms.map((arm) => {
     const marks = points.map((point, index) => {
       const summary = point.arms[arm];
@@ -74,9 +82,9 @@ export function versionChart({ items: points, omitted }: Recent<VersionPoint>): 
       "At a dotted line the suite, the agent or the model changed, so its two sides do not compare.",
     omitted > 0 && `Left out: ${plural(omitted, "earlier version")}.`,
   ];
-  return html`<div class="keys">${arms.map(armKey)}</div>
+  return html`<div class="keys">${floors.length > 0 && armKey("without")}${arms.map(armKey)}</div>
     <svg class="chart" viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="Pass rate over versions">
-      ${grid}<g text-anchor="middle">${labels}</g>${series}
+      ${grid}<g text-anchor="middle">${labels}</g>${floors}${series}
     </svg>${note(legend.filter(Boolean).join(" "))}`;
 }
 

@@ -17,6 +17,7 @@ export function measurementView(latest: NonNullable<SkillReport["latest"]>): Htm
     triggers && `Loading: precision ${percent(triggers.precision)}, recall ${percent(triggers.recall)}.`,
     triggers?.falsePositives[0] && `Loaded where it should not apply: ${listed(triggers.falsePositives)}.`,
     triggers?.missed[0] && `Never loaded on: ${listed(triggers.missed)}.`,
+    !arms.without && "It did not run without the skill. `ratchet eval` runs every arm.",
     !latest.whole && "Only some of the cases or arms were run.",
     !latest.complete && "The measurement is incomplete.",
     ...latest.notes,

@@ -76,7 +76,7 @@ h2 + .note { font-size: 14px; margin-top: 2px }
 .conflict { margin-top: 12px; border-top: 1px solid var(--line) }
 
 .scroll { overflow-x: auto }
-.points + .scroll, p + .scroll { margin-top: 10px }
+.columns > div > .scroll:first-child, p + .scroll { margin-top: 10px }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-wrap: normal }
 th, td { padding: 6px 12px 6px 0; text-align: left }
 td { border-top: 1px solid var(--line) }
@@ -94,6 +94,7 @@ td { border-top: 1px solid var(--line) }
 .keys { float: right; margin-top: -29px; display: flex; gap: 14px; font-size: 12.5px }
 .key { white-space: nowrap }
 .key::before { content: ""; display: inline-block; width: 9px; height: 9px; margin-right: 6px; border-radius: 50%; background: var(--arm) }
+.keys .without::before { width: 14px; height: 2px; border-radius: 0; vertical-align: middle }
 .rate { display: inline-flex; align-items: center; gap: 4px; white-space: nowrap }
 .rate b { width: 38px; font-weight: 600 }
 .rate svg { width: 100px; height: 12px }
@@ -110,6 +111,7 @@ svg .track { stroke-width: 2 }
 svg .range { stroke: var(--arm); stroke-width: 6; opacity: .3 }
 svg .line { stroke: var(--arm); stroke-width: 1.5 }
 svg .line.queued { stroke-dasharray: 4 5 }
+svg .floor { stroke: var(--without); stroke-width: 1.5 }
 svg .break { stroke: var(--dim); stroke-dasharray: 1 4 }
 
 summary, .head { display: flex; align-items: center; padding: 9px 16px }
@@ -126,7 +128,7 @@ summary > code { white-space: nowrap; font-weight: 600 }
 .case > summary, .head { padding-block: 6px }
 .case > summary:hover { background: var(--well) }
 .case > summary > span, .head > span { flex: 0 1 140px; min-width: 64px }
-.case > summary > .name, .head > .name { flex: 1 1 240px }
+.case > summary > .name, .head > .name { flex: 0 1 440px }
 .text, .diff > div { white-space: pre-wrap; tab-size: 4 }
 .text { margin-top: 4px; padding: 8px 10px; max-height: 340px; overflow: auto; border-radius: 6px; background: var(--well) }
 .step { margin: 4px 0; padding-left: 10px; border-left: 2px solid var(--line); font-size: 12.5px; color: var(--dim) }
