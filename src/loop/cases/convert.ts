@@ -5,7 +5,7 @@ import type { Case } from "../../core/suite.js";
 import { plural } from "../../core/text.js";
 import type { DraftCheck } from "./checks.js";
 import type { Question } from "./drafter.js";
-import { ABOUT_CHECKS, aboutSkill, ModelCheck, prove, tagged } from "./proof.js";
+import { aboutChecks, aboutSkill, ModelCheck, prove, tagged } from "./proof.js";
 
 const Reply = z.object({
   good: z.string(),
@@ -69,7 +69,7 @@ function prompt(skill: Skill, item: Case, small: boolean): string {
     files.length > 0 && tagged("files", files.join("\n\n"), room),
     item.note && tagged("right-answer", item.note, room / 2),
     tagged("criteria", criteria.join("\n"), room * 2),
-    `Turn criteria into checks, but only where matching text settles the criterion. Leave out any that needs judgment, or is about files, tools or actions. ${ABOUT_CHECKS}`,
+    `Turn criteria into checks, but only where matching text settles the criterion. Leave out any that needs judgment, or is about files, tools or actions. ${aboutChecks(small)}`,
     'Reply with "good": a short answer to the request that meets every criterion; "bad": a plausible answer that breaks each criterion that you check; "checks": a list, in which each check also has "criterion", the number that it stands for. The list may be empty.',
   ]
     .filter(Boolean)

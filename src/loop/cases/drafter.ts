@@ -93,8 +93,9 @@ async function ask(
   const { small } = model;
   const { $schema: _, ...schema } = z.toJSONSchema(question.reply, {
     override({ jsonSchema }) {
-      // A small model would go on adding checks until it is cut off. Some hosted ones refuse the keyword.
-      if (small && jsonSchema.type === "array") jsonSchema.maxItems = 3;
+      // A small model would go on adding checks until it is cut off, and cannot write a regex.
+      if (small && jsonSchema.type === "array") jsonSchema.maxItems = 2;
+      if (small && jsonSchema.enum) jsonSchema.enum = ["contains", "not-contains"];
     },
   });
   const messages = [{ role: "user" as const, text: question.prompt(small) }];

@@ -3,7 +3,7 @@ import type { Skill } from "../../core/skill.js";
 import type { Question } from "./drafter.js";
 import { draftId, type NewDraft } from "./drafts.js";
 import type { Found } from "./harvest.js";
-import { ABOUT_CHECKS, aboutSkill, ModelCheck, prove, tagged } from "./proof.js";
+import { aboutChecks, aboutSkill, ModelCheck, prove, tagged } from "./proof.js";
 import { redactSecrets } from "./secrets.js";
 
 const Reply = z.object({ good: z.string(), bad: z.string(), checks: z.array(ModelCheck) });
@@ -38,7 +38,7 @@ function prompt(skill: Skill, { input, bad }: NewDraft, failure: string, small: 
     tagged("request", input, room),
     ...(bad ? [tagged("wrong-answer", bad, room)] : []),
     failure,
-    `An assistant with this skill got this request wrong. Write checks that would have caught the mistake, or none if the text of an answer cannot show it. ${ABOUT_CHECKS}`,
+    `An assistant with this skill got this request wrong. Write checks that would have caught the mistake, or none if the text of an answer cannot show it. ${aboutChecks(small)}`,
     `Reply with "good": a short right answer; "bad": ${bad ? "an empty string" : "an answer that makes the mistake"}; "checks": a list of checks that the good answer passes and the wrong one fails.`,
   ].join("\n\n");
 }

@@ -4,7 +4,7 @@ import type { Skill } from "../../core/skill.js";
 import { oneLine } from "../../core/text.js";
 import { instructionsOf } from "../../skill/instructions.js";
 import type { Question } from "./drafter.js";
-import { ABOUT_CHECKS, aboutSkill, ModelCheck, prove, tagged } from "./proof.js";
+import { aboutChecks, aboutSkill, ModelCheck, prove, tagged } from "./proof.js";
 import { isSimilar, wordsOf } from "./similar.js";
 
 const Reply = z.object({ input: z.string(), good: z.string(), bad: z.string(), checks: z.array(ModelCheck) });
@@ -44,8 +44,8 @@ export function inventions(skill: Skill, count: number, seed: number, taken: str
           aboutSkill(skill, small),
           tagged("focus", focus, 600),
           `Write one test case: ${ASKS[origin]}. The user is ${USERS[(seed + index) % USERS.length]}. The request must be complete in itself and answerable in text, with no files or tools, and must not name the skill or give the answer away.`,
-          ABOUT_CHECKS,
-          `Reply with "input": the user's request; "good": a short right answer; "bad": a plausible wrong answer; "checks": one to three checks that the good answer passes and the bad answer fails.${applies ? " At least one is a contains or a regex." : ""}`,
+          aboutChecks(small),
+          `Reply with "input": the user's request; "good": a short right answer; "bad": a plausible wrong answer; "checks": one or two checks that the good answer passes and the bad answer fails.${applies ? " At least one looks for what must be there." : ""}`,
         ].join("\n\n"),
       async settle(value) {
         const reply = Reply.safeParse(value);

@@ -12,8 +12,11 @@ export const ModelCheck = z.object({
 });
 export type ModelCheck = z.infer<typeof ModelCheck>;
 
-export const ABOUT_CHECKS =
-  'A check is {"kind", "value"}, and reads only the text of an answer, in any letter case. The kinds are contains, not-contains, regex, not-regex (JavaScript) and max-words. Every right answer must pass, however it is worded, so check a short term, number or format, never a whole sentence.';
+export function aboutChecks(small: boolean): string {
+  return small
+    ? 'A check is {"kind": "contains", "value": one word or number that only the good answer has} or {"kind": "not-contains", "value": one word or number that only the bad answer has}.'
+    : 'A check is {"kind", "value"}, and reads only the text of an answer, in any letter case. The kinds are contains, not-contains, regex, not-regex (JavaScript) and max-words. Every right answer must pass, however it is worded, so check a short term, number or format, never a whole sentence.';
+}
 
 export function tagged(tag: string, text: string, limit: number): string {
   return `<${tag}>\n${cutMiddle(text.trim(), limit)}\n</${tag}>`;
