@@ -20,7 +20,7 @@ const input = z.strictObject({
 
 async function prepare(asked: z.output<typeof input>, { directory }: Context) {
   const project = await openProject(directory, asked);
-  const cohorts = await cohortsOf(project, asked.skills, asked.tag, asked.model);
+  const cohorts = await cohortsOf(project, asked.skills, asked.tag);
   const cells = cohorts.flatMap((cohort) => cohort.cells);
   return { project, cohorts, cells, least: cells.length * project.config.repeats };
 }

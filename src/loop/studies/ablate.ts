@@ -156,7 +156,7 @@ function notesOf(
   const others = Object.keys(skill.files).filter((path) => path !== skill.entry);
   return [
     instructions.some(({ effect }) => effect === "none-detected") &&
-      '"No effect detected" is no licence to delete: it may mean that no case tests the instruction.',
+      '"No effect detected" is no licence to delete: it may mean that no passing case tests the instruction.',
     triggersOf(baseline.active.side, ablationCells(baseline).cells)?.recall === 0 &&
       `${skill.name} was never loaded, so no instruction could have an effect. Mend its description first.`,
     unlocated && `Instructions matter to ${unlocated}, but no small set of them was confirmed as the reason.`,

@@ -4,7 +4,7 @@ import { RatchetError } from "../../core/errors.js";
 import { CellName } from "../../core/evidence.js";
 import { armLabel, score } from "../../core/format.js";
 import { listed } from "../../core/text.js";
-import { size } from "../../gate/count.js";
+import { rate, size } from "../../gate/count.js";
 import { fill } from "../measure.js";
 import type { Project } from "../project.js";
 import type { Run } from "../run.js";
@@ -37,7 +37,7 @@ export interface Cohort {
   uncovered: string[];
 }
 
-export async function cohortsOf(project: Project, names: string[], tag: string, vetted?: string): Promise<Cohort[]> {
+export async function cohortsOf(project: Project, names: string[], tag: string): Promise<Cohort[]> {
   const untagged = (subject: string): RatchetError =>
     new RatchetError("input", `${subject} tagged "${tag}" that can pass or fail.`, {
       fix: `Add \`tags: [${tag}]\` to the cases that must always hold, or name another tag with --tag.`,
@@ -47,7 +47,7 @@ export async function cohortsOf(project: Project, names: string[], tag: string, 
     if (cases.length === 0 && names.length > 0) throw untagged(`${subject.skill.name} has no case`);
     if (cases.length === 0) return [];
     const tagged = cellsOf(subject, ["alone", "together"], cases);
-    const reference = referenceFor(project, subject.skill.name, tagged, vetted);
+    const reference = referenceFor(project, subject.skill.name, tagged);
     const cells = tagged.filter((cell) => reference && size(countIn(reference, cell)) > 0);
     const uncovered = cases.filter((each) => !cells.some((cell) => cell.case === each)).map((each) => each.id);
     return [{ subject, reference, cells, uncovered }];
@@ -81,6 +81,8 @@ export async function runCanary(run: Run, { subject, reference, cells, uncovered
   const moves = (some: Canary["cells"]): string =>
     listed(some.map((row) => `${row.case} (${armLabel(row)}: ${score(row.before)} to ${score(row.now)})`));
   const dropped = rows.filter((row) => row.mark === "dropped");
+  const fall = ({ before, now }: Canary["cells"][number]): number => rate(before) - rate(now);
+  const worst = rows.filter((row) => size(row.now) > 0 && fall(row) > 0).sort((a, b) => fall(b) - fall(a));
   const doubtful = rows.filter((_row, index) => drops.doubtful.includes(index));
   const unmeasured = [...new Set(rows.filter((row) => size(row.now) === 0).map((row) => row.case))];
   const regressed = dropped.length > 0 || drops.eroded;
@@ -94,7 +96,7 @@ export async function runCanary(run: Run, { subject, reference, cells, uncovered
   const reasons = [
     verdict === "held" && "No drop was found.",
     dropped.length > 0 && `Fresh trials confirmed a drop on ${moves(dropped)}.`,
-    drops.eroded && "Fresh trials confirmed a drop that is spread over the cohort.",
+    drops.eroded && `Fresh trials confirmed a drop over the cohort as a whole, most of all on ${moves(worst)}.`,
     regressed && blame(moved),
     !regressed && run.stopped && "The run was stopped before the canary had finished.",
     !regressed && doubtful.length > 0 && `Too few trials, then or now, to confirm a drop on ${moves(doubtful)}.`,

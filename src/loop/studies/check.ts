@@ -1,26 +1,18 @@
 import { z } from "zod";
 import { Evidence } from "../../core/evidence.js";
 import type { Skill } from "../../core/skill.js";
-import { DEFAULT_SETTINGS } from "../../core/suite.js";
 import { listed, plural } from "../../core/text.js";
 import { check } from "../../gate/check.js";
 import type { GuardResult } from "../../gate/types.js";
-import type { Work } from "../../trial/dispatcher.js";
-import { type Baseline, versionOf } from "../baseline.js";
-import { bindingsOf } from "../bindings.js";
 import { type Comparison, compare, consulted } from "../compare.js";
-import { deploymentsOf } from "../deployments.js";
 import { evidenceOf, limitsOf } from "../evidence.js";
-import type { Project } from "../project.js";
 import { reasonsOf } from "../reasons.js";
 import type { Run } from "../run.js";
 import { Side } from "../side.js";
-import { type Cell, cellsOf, gradedCases, neighbourCells } from "../subject.js";
+import type { Cell } from "../subject.js";
 import { affordable } from "./allowance.js";
+import { isRun, MergeBaseSide, outOfReach, type Planned } from "./check-plan.js";
 import type { SkillChange } from "./pull-request.js";
-
-const TRIALS_A_CASE = 30;
-const LEAST_CASES = 6;
 
 export const CheckedSkill = z.object({
   name: z.string(),
@@ -38,67 +30,6 @@ export const CheckedSkill = z.object({
   evidence: Evidence.nullable(),
 });
 export type CheckedSkill = z.infer<typeof CheckedSkill>;
-
-export interface Planned extends SkillChange {
-  /** Null where there is nothing to run. */
-  baseline: Baseline | null;
-  cells: Cell[];
-  maxTrials: number;
-}
-
-/** Every skill as the merge base has it, so that two changes cannot hide each other's harm. */
-class MergeBaseSide extends Side {
-  readonly #changes: Map<string | undefined, SkillChange>;
-  readonly #cells = new Map<Cell, Cell>();
-
-  constructor(changes: SkillChange[]) {
-    super();
-    this.#changes = new Map(changes.map((change) => [change.after?.path, change]));
-  }
-
-  override work(cell: Cell): Work {
-    const then = this.#cells.get(cell) ?? { ...cell, members: cell.members.flatMap((each) => this.#before(each)) };
-    this.#cells.set(cell, then);
-    return super.work(then);
-  }
-
-  #before(skill: Skill): Skill[] {
-    const change = this.#changes.get(skill.path);
-    if (!change) return [skill];
-    return change.before?.valid ? [{ ...change.before, name: skill.name }] : [];
-  }
-}
-
-const isRun = ({ change, after }: SkillChange): boolean => change !== "moved" && Boolean(after?.valid);
-
-export async function planChecks(project: Project, changes: SkillChange[]): Promise<Planned[]> {
-  const changed = changes.filter(isRun).map(({ after }) => after?.name);
-  const planned: Planned[] = [];
-  for (const change of changes) {
-    const baseline = change.after && isRun(change) ? await baselineFor(project, change.after) : null;
-    // A neighbour that changed too runs these cells under its own name.
-    const theirs = baseline?.neighbours.filter((cell) => !changed.includes(cell.name.skill)) ?? [];
-    const cells = [...(baseline?.own ?? []), ...theirs];
-    const cases = new Set(cells.map((cell) => cell.case)).size;
-    const maxTrials = cases && Math.max(TRIALS_A_CASE * Math.max(LEAST_CASES, cases), 2 * cells.length);
-    planned.push({ ...change, baseline: cases > 0 ? baseline : null, cells, maxTrials });
-  }
-  return planned;
-}
-
-/** A skill with no cases of its own can still harm its neighbours'. */
-async function baselineFor(project: Project, skill: Skill): Promise<Baseline> {
-  const empty = { skill: skill.name, settings: DEFAULT_SETTINGS, cases: [], hash: "", findings: [] };
-  const suite = (await project.suite(skill)) ?? empty;
-  const subject = {
-    skill,
-    suite,
-    deployments: deploymentsOf(project, skill),
-    bindings: await bindingsOf(project, skill),
-  };
-  const own = cellsOf(subject, ["alone", "together"], gradedCases(project, suite));
-  return { subject, own, neighbours: await neighbourCells(project, subject), bare: [], active: versionOf(skill, null) };
-}
 
 /** The entry of a change on which no trial runs. */
 export function unrunEntry({ change, before, after, notes }: SkillChange): CheckedSkill {
@@ -130,24 +61,31 @@ const untested = ({ name }: Skill): string =>
 
 /** Looks for a loss in one changed skill, within its share of the budget. */
 export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Promise<CheckedSkill> {
-  const { baseline, before, cells, maxTrials } = planned;
+  const { baseline, before, maxTrials } = planned;
   if (!baseline) return unrunEntry(planned);
   const { skill, bindings } = baseline.subject;
   const base = before?.valid ? { ...before, name: skill.name } : { ...skill, description: "", version: "absent" };
-  const comparison: Comparison = {
+  const over = (cells: Cell[]): Comparison => ({
     changed: [[base, skill]],
     cells,
     base: new MergeBaseSide(all),
     candidate: new Side(),
-  };
+  });
   const share = maxTrials / all.reduce((sum, each) => sum + each.maxTrials, 0);
-  const allowed = affordable(run, skill.name, cells, share);
+  const allowed = affordable(run, skill.name, planned.cells, share);
+  const apart = await compare(run, skill.name, over(planned.cells), (input) =>
+    outOfReach(input, Math.min(maxTrials, allowed()) / 2),
+  );
+  const cells = planned.cells.filter((_cell, index) => !apart.includes(index));
+  const comparison = over(cells);
+  const screening = run.spent(skill.name).trials;
   const result = await compare(run, skill.name, comparison, (input) =>
     check({
       ...input,
+      cells: input.cells.map((cell) => ({ ...cell, onlyIfLoaded: false })),
       // Read before each batch, as the cost of a trial becomes known.
       get maxTrials() {
-        return Math.min(maxTrials, allowed());
+        return Math.min(maxTrials, allowed()) - screening;
       },
     }),
   );
@@ -163,11 +101,20 @@ export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Pr
     verdict,
     passed: verdict === "no-gain",
     reasons: [
-      ...(result.verdict === "held" ? heldReasons(planned, graded, trials) : reasonsOf(result, comparison)),
-      ...sharedBlame(result, planned, all),
+      ...(result.verdict === "held"
+        ? heldReasons({ ...planned, cells }, graded, trials)
+        : reasonsOf(result, comparison)),
+      ...sharedBlame(result, cells, skill, all),
       ...(cramped && verdict !== "regressed" ? [smallBudget(result, maxTrials)] : []),
     ],
-    limits: graded ? limitsOf(evidence, baseline, comparison, await run.roles.sandbox()) : [],
+    limits: [
+      ...(graded ? limitsOf(evidence, baseline, comparison, await run.roles.sandbox()) : []),
+      ...(apart.length > 0
+        ? [
+            `${plural(apart.length, "case")} of co-deployed skills never loaded this skill, and did not run on the change.`,
+          ]
+        : []),
+    ],
     trials,
     evidence,
   };
@@ -199,10 +146,10 @@ function heldReasons({ before, after, cells }: Planned, graded: boolean, trials:
   ];
 }
 
-function sharedBlame({ verdict, causes }: GuardResult, planned: Planned, all: Planned[]): string[] {
+function sharedBlame({ verdict, causes }: GuardResult, ran: Cell[], skill: Skill, all: Planned[]): string[] {
   const broken = causes.flatMap((cause) => (cause.kind === "broke" ? cause.cells : []));
-  const cells = planned.cells.filter((_cell, index) => broken.length === 0 || broken.includes(index));
-  const others = all.filter((other) => other !== planned && isRun(other)).map(({ after }) => after?.name ?? "");
+  const cells = ran.filter((_cell, index) => broken.length === 0 || broken.includes(index));
+  const others = all.filter((other) => other.after !== skill && isRun(other)).map(({ after }) => after?.name ?? "");
   const present = others.filter((name) => cells.some((cell) => cell.members.some((each) => each.name === name)));
   const alone = broken.length > 0 && cells.some((cell) => cell.name.arm === "alone");
   return verdict === "regressed" && present.length > 0 && !alone

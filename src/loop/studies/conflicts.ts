@@ -83,7 +83,7 @@ export async function searchDeployment(run: Run, { name, members, cells }: Compa
     skills.push({ name: skill.name, cases: own.length, neverLoadedWith: strangers, failingAlone });
     if (!own.some((cell) => rateOf(side, cell) !== null)) continue;
     const culprits = [...new Set(conflicts.flatMap((conflict) => conflict.culprits))];
-    const found = `${plural(conflicts.length, "conflict")} in ${name}${culprits.length > 0 ? `, with ${listed(culprits)}` : ""}`;
+    const found = `${plural(conflicts.length, "conflict")} in the deployment ${name}${culprits.length > 0 ? `, with ${listed(culprits)}` : ""}`;
     run.record({
       type: "study",
       kind: "conflicts",

@@ -6,7 +6,7 @@ import type { Count, Plan } from "../../gate/plan.js";
 const ALPHA = 0.05;
 /** A fall in pass rate that makes a cell, or the whole cohort, a suspect. */
 const SUSPECT = { cell: 0.3, cohort: 0.15 };
-const CONFIRMING = { batch: 4, most: 24, cohortRounds: 8 };
+const CONFIRMING = { batch: 4, first: 8, most: 24, cohortRounds: 8 };
 /** In standard errors, for the cohort as a whole. */
 const COHORT_LOSS = 2.33;
 /** A fall this large is not called sound just because the earlier counts are too few to prove it. */
@@ -46,21 +46,31 @@ export function* confirmDrops(cells: { before: Count; now: Count }[]): Plan<numb
   const confirmed = (row: Row): boolean => fisher(row.before, row.fresh) <= ALPHA / suspects.length;
   const cleared = (row: Row): boolean => size(row.fresh) >= CONFIRMING.batch && fall(row) < SUSPECT.cell;
   const open = (): Row[] => suspects.filter((row) => !confirmed(row) && !cleared(row));
-  const unfinished = (): Row[] => open().filter((row) => row.asked < CONFIRMING.most);
-  while (!stopped && unfinished().length > 0) yield* again(unfinished(), CONFIRMING.batch);
-
-  const dropped = suspects.filter(confirmed);
-  const spread = sum(rows, ({ before, now }) => rate(before) - rate(now)) >= SUSPECT.cohort * rows.length;
-  const doubtful = open().filter((row) => stopped || fall(row) >= GLARING || 2 * size(row.fresh) < row.asked);
-  let eroded = false;
-  if (dropped.length === 0 && spread && rows.length > 1 && !stopped) {
-    // The suspects' trials stopped by how they looked, so the cohort's test starts afresh.
-    for (const row of rows) row.fresh = { passed: 0, failed: 0 };
-    yield* again(rows, CONFIRMING.cohortRounds);
-    eroded = contrast(rows.map(({ before, fresh }) => [before, fresh])) >= COHORT_LOSS;
+  function* pursue(most: number): Plan<number, void> {
+    const unfinished = (): Row[] => open().filter((row) => row.asked < most);
+    while (!stopped && unfinished().length > 0) yield* again(unfinished(), CONFIRMING.batch);
   }
+
+  yield* pursue(CONFIRMING.first);
+  const spread = sum(rows, ({ before, now }) => rate(before) - rate(now)) >= SUSPECT.cohort * rows.length;
+  let eroded = false;
+  // A loss on many cases keeps them all in doubt, and is cheaper to show as a whole.
+  if (!suspects.some(confirmed) && spread && rows.length > 1 && !stopped) {
+    // The suspects' trials stopped by how they looked, so this test starts afresh.
+    const cohort = rows.map((row) => ({ ...row, fresh: { passed: 0, failed: 0 } }));
+    yield* again(cohort, CONFIRMING.cohortRounds);
+    eroded = contrast(cohort.map(({ before, fresh }) => [before, fresh])) >= COHORT_LOSS;
+  }
+  if (!eroded) yield* pursue(CONFIRMING.most);
+
+  const doubtful = open().filter((row) => stopped || fall(row) >= GLARING || 2 * size(row.fresh) < row.asked);
   const indexes = (some: Row[]): number[] => some.map(({ index }) => index);
-  return { dropped: indexes(dropped), retried: indexes(suspects), doubtful: indexes(doubtful), eroded };
+  return {
+    dropped: indexes(suspects.filter(confirmed)),
+    retried: indexes(suspects),
+    doubtful: indexes(doubtful),
+    eroded,
+  };
 }
 
 /** Fisher's exact test, one-sided: the chance that `before` passes this often or more, if both have one rate. */

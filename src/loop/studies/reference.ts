@@ -1,9 +1,11 @@
 import type { Bindings } from "../../core/bindings.js";
+import { loadConfig } from "../../core/config-file.js";
 import type { CellName } from "../../core/evidence.js";
 import { recordsOf } from "../../core/record.js";
 import { size } from "../../gate/count.js";
 import type { Count } from "../../gate/plan.js";
-import type { Project } from "../project.js";
+import { agentBindings } from "../bindings.js";
+import { Project } from "../project.js";
 import { historyOf } from "../queue.js";
 import type { Cell } from "../subject.js";
 
@@ -27,9 +29,9 @@ export function countIn({ cells }: Reference, { name }: Cell): Count {
 
 /**
  * The evidence at the latest adoption that stands, or else the latest whole measurement, if it covers any of the cohort.
- * A model that is being vetted is not compared with itself where another has been measured.
+ * Measurements of the config's own model come first, so that trying another model never lowers the bar.
  */
-export function referenceFor(project: Project, skill: string, cohort: Cell[], vetted?: string): Reference | null {
+export function referenceFor(project: Project, skill: string, cohort: Cell[]): Reference | null {
   const covers = (reference: Reference | null): reference is Reference =>
     reference !== null && cohort.some((cell) => size(countIn(reference, cell)) > 0);
   const adopted = atAdoption(project, skill);
@@ -38,7 +40,8 @@ export function referenceFor(project: Project, skill: string, cohort: Cell[], ve
   const whole = recordsOf(project.ledger.records(), "measurement").filter(
     (record) => record.skill === skill && record.whole && record.complete,
   );
-  const latest = whole.findLast((record) => record.bindings.model !== vetted) ?? whole.at(-1);
+  const { model } = agentBindings(new Project(project, loadConfig(project.root), project.ledger));
+  const latest = whole.findLast((record) => record.bindings.model === model) ?? whole.at(-1);
   if (!latest) return null;
   const { hash, at, bindings, detail } = project.ledger.open(latest);
   const measured: Reference = { source: "measurement", record: hash, at, bindings, cells: detail.cells };

@@ -1,0 +1,87 @@
+import type { Skill } from "../../core/skill.js";
+import { DEFAULT_SETTINGS } from "../../core/suite.js";
+import type { Plan } from "../../gate/plan.js";
+import type { Ask, GuardInput } from "../../gate/types.js";
+import type { Work } from "../../trial/dispatcher.js";
+import { type Baseline, versionOf } from "../baseline.js";
+import { bindingsOf } from "../bindings.js";
+import { deploymentsOf } from "../deployments.js";
+import type { Project } from "../project.js";
+import { Side } from "../side.js";
+import { type Cell, cellsOf, gradedCases, neighbourCells } from "../subject.js";
+import type { SkillChange } from "./pull-request.js";
+
+const TRIALS_A_CASE = 30;
+const LEAST_CASES = 6;
+
+export interface Planned extends SkillChange {
+  /** Null where there is nothing to run. */
+  baseline: Baseline | null;
+  cells: Cell[];
+  maxTrials: number;
+}
+
+/** Every skill as the merge base has it, so that two changes cannot hide each other's harm. */
+export class MergeBaseSide extends Side {
+  readonly #changes: Map<string | undefined, SkillChange>;
+  readonly #cells = new Map<Cell, Cell>();
+
+  constructor(changes: SkillChange[]) {
+    super();
+    this.#changes = new Map(changes.map((change) => [change.after?.path, change]));
+  }
+
+  override work(cell: Cell): Work {
+    const then = this.#cells.get(cell) ?? { ...cell, members: cell.members.flatMap((each) => this.#before(each)) };
+    this.#cells.set(cell, then);
+    return super.work(then);
+  }
+
+  #before(skill: Skill): Skill[] {
+    const change = this.#changes.get(skill.path);
+    if (!change) return [skill];
+    return change.before?.valid ? [{ ...change.before, name: skill.name }] : [];
+  }
+}
+
+export const isRun = ({ change, after }: SkillChange): boolean => change !== "moved" && Boolean(after?.valid);
+
+export async function planChecks(project: Project, changes: SkillChange[]): Promise<Planned[]> {
+  const changed = changes.filter(isRun).map(({ after }) => after?.name);
+  const planned: Planned[] = [];
+  for (const change of changes) {
+    const baseline = change.after && isRun(change) ? await baselineFor(project, change.after) : null;
+    // A neighbour that changed too runs these cells under its own name.
+    const theirs = baseline?.neighbours.filter((cell) => !changed.includes(cell.name.skill)) ?? [];
+    const cells = [...(baseline?.own ?? []), ...theirs];
+    const cases = new Set(cells.map((cell) => cell.case)).size;
+    const maxTrials = cases && Math.max(TRIALS_A_CASE * Math.max(LEAST_CASES, cases), 2 * cells.length);
+    planned.push({ ...change, baseline: cases > 0 ? baseline : null, cells, maxTrials });
+  }
+  return planned;
+}
+
+/** A skill with no cases of its own can still harm its neighbours'. */
+async function baselineFor(project: Project, skill: Skill): Promise<Baseline> {
+  const empty = { skill: skill.name, settings: DEFAULT_SETTINGS, cases: [], hash: "", findings: [] };
+  const suite = (await project.suite(skill)) ?? empty;
+  const subject = {
+    skill,
+    suite,
+    deployments: deploymentsOf(project, skill),
+    bindings: await bindingsOf(project, skill),
+  };
+  const own = cellsOf(subject, ["alone", "together"], gradedCases(project, suite));
+  return { subject, own, neighbours: await neighbourCells(project, subject), bare: [], active: versionOf(skill, null) };
+}
+
+/** The cells that a change to a skill's body cannot reach, since the base never loads the skill there. */
+export function* outOfReach({ cells, repeats }: GuardInput, maxTrials: number): Plan<Ask, number[]> {
+  let apart = cells.flatMap(({ onlyIfLoaded }, index) => (onlyIfLoaded ? [index] : []));
+  const rounds = Math.min(repeats, Math.floor(maxTrials / Math.max(1, apart.length)));
+  for (let round = 0; round < rounds && apart.length > 0; round++) {
+    const seen = yield { phase: "measure", asks: apart.map((cell): Ask => ({ cell, side: "base" })) };
+    apart = apart.filter((_cell, at) => seen[at]?.loaded === false);
+  }
+  return rounds > 0 ? apart : [];
+}
