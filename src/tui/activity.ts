@@ -19,7 +19,7 @@ const SPINNER = "|/-\\";
 /** What a run is doing. An event only moves counters, so thousands a second cost no drawing. */
 export class Activity {
   /** Verdicts, proposals and notes, which stay on the screen. */
-  readonly kept: { text: string; style: Style | undefined }[] = [];
+  readonly kept: RatchetEvent[] = [];
   readonly #skills = new Map<string, Work>();
   readonly #tasks = new Map<string, { done: number; total: number }>();
   readonly #start = Date.now();
@@ -49,19 +49,16 @@ export class Activity {
       else this.#tasks.delete(event.task);
     } else {
       if (event.type === "verdict") this.#skills.delete(event.skill);
-      this.kept.push({ text: eventText(event), style: styleOf(event) });
+      this.kept.push(event);
     }
-  }
-
-  keptLines(width: number): Line[] {
-    return this.kept.flatMap(({ text, style }) => paragraph(text, width, style));
   }
 
   /** At most `height` rows: downloads, the busiest skills, and the spend. */
   lines(width: number, height: number): Line[] {
     const barWidth = Math.max(5, Math.min(30, Math.floor(width / 5)));
     const tasks = [...this.#tasks].map(([task, { done, total }]) => {
-      const size = `${whole(done / 1e6)} of ${whole(total / 1e6)} MB`;
+      // Downloads count bytes, and drafting counts questions.
+      const size = total >= 1e6 ? `${whole(done / 1e6)} of ${whole(total / 1e6)} MB` : `${done}/${total}`;
       return line(...bar(done / total, barWidth), `  ${size}  `, span(task, "dim"));
     });
     const all = [...this.#skills];
@@ -95,9 +92,15 @@ export class Activity {
 
 const isOver = ({ done, planned }: Work): boolean => planned !== undefined && done >= planned;
 
+export function keptLines(event: RatchetEvent, width: number): Line[] {
+  const [first = [], ...rest] = paragraph(eventText(event), width - 2, styleOf(event));
+  return [first, ...rest.map((row) => line("  ", ...row))];
+}
+
 function styleOf(event: RatchetEvent): Style | undefined {
   if (event.type === "verdict") return verdictStyle(event.verdict);
-  return event.type === "note" && event.level === "warning" ? "warn" : undefined;
+  if (event.type === "note") return event.level === "warning" ? "warn" : "dim";
+  return undefined;
 }
 
 function rowOf(skill: string, work: Work, barWidth: number): Line[] {

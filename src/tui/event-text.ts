@@ -15,6 +15,10 @@ const PHASES = new Map([
   ["heldout", "trying held-out cases"],
   ["tokens", "comparing tokens"],
   ["check", "checking"],
+  ["alone", "running alone"],
+  ["together", "running beside other skills"],
+  ["canary", "running the cohort"],
+  ["simulate", "simulating the gate"],
 ]);
 
 export const phaseText = (phase: string): string => PHASES.get(phase) ?? phase;

@@ -1,10 +1,9 @@
 import { render, Static, Text } from "ink";
 import type { ReactElement } from "react";
 import type { Emit } from "../core/events.js";
-import { Activity } from "./activity.js";
+import { Activity, keptLines } from "./activity.js";
 import { hasColour } from "./environment.js";
 import { Lines } from "./lines.js";
-import { paragraph } from "./text.js";
 
 const FRAME_MS = 125;
 const MOST_ROWS = 12;
@@ -20,7 +19,7 @@ export function openLive(stream: NodeJS.WriteStream): { emit: Emit; close(): voi
     return (
       <>
         <Static items={[...activity.kept]}>
-          {({ text, style }, index) => <Lines key={index} lines={paragraph(text, width, style)} colour={colour} />}
+          {(event, index) => <Lines key={index} lines={keptLines(event, width)} colour={colour} />}
         </Static>
         {running ? <Lines lines={activity.lines(width, height)} colour={colour} /> : <Text />}
       </>

@@ -15,7 +15,20 @@ export type Part = string | Span | false | null | undefined;
 
 const graphemes = new Intl.Segmenter();
 const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
-const widthOfText = (text: string): number => (isAscii(text) ? text.length : stringWidth(text));
+const widths = new Map<string, number>();
+
+/** Measuring is slow outside ASCII, and a page has few different characters. */
+function widthOfText(text: string): number {
+  if (isAscii(text)) return text.length;
+  return (
+    widths.get(text) ??
+    charactersOf(text).reduce((sum, character) => {
+      const width = widths.get(character) ?? stringWidth(character);
+      widths.set(character, width);
+      return sum + width;
+    }, 0)
+  );
+}
 
 export function charactersOf(text: string): string[] {
   if (isAscii(text)) return [...text];

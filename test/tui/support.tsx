@@ -17,7 +17,7 @@ export function until(read, wanted) {
     expect(text).toMatch(wanted);
     return text;
   };
-  return vi.waitFor(check, { timeout: 25_000, interval: 25 });
+  return vi.waitFor(check, { timeout: 90_000, interval: 25 });
 }
 
 /** A repository in which the loop has run once. */

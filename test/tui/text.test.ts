@@ -2,7 +2,7 @@ import fc from "fast-check";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
 import { patchOf } from "../../src/candidate/changes.js";
-import { Activity } from "../../src/tui/activity.js";
+import { Activity, keptLines } from "../../src/tui/activity.js";
 import { diffLines } from "../../src/tui/review/diff.js";
 import { fit, line, paragraph } from "../../src/tui/text.js";
 import { textOf } from "./support.js";
@@ -116,7 +116,9 @@ describe("the live view", () => {
       "two  trial 2               proving the gain  1 err",
       expect.stringContaining("spent 5 trials, 7 calls, 1,200 tokens, $0.25"),
     ]);
-    expect(textOf(activity.keptLines(80))).toBe("three: abcd regressed. It broke \\x1b[2J.");
+    expect(textOf(activity.kept.flatMap((event) => keptLines(event, 80)))).toBe(
+      "three: abcd regressed. It broke \\x1b[2J.",
+    );
   });
 
   test("keeps to its height, and prefers the skills that are at work", () => {

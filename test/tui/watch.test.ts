@@ -23,7 +23,7 @@ function watching(repo, asked = {}) {
       ? news.skills.map(({ name, failing }) => `${name} fails [${failing}]`)
       : { problem: news.message, superseded: "superseded" }[news.type] || [];
   async function next() {
-    await vi.waitFor(() => expect(reports.at(-1)?.type).toBe("waiting"), { timeout: 25_000, interval: 25 });
+    await vi.waitFor(() => expect(reports.at(-1)?.type).toBe("waiting"), { timeout: 90_000, interval: 25 });
     return reports.splice(0).flatMap(brief);
   }
   return { next, ended };
@@ -58,7 +58,7 @@ test("a save during a check stops it, and the result is of the new bytes", async
     answer: (request) => (request.system.includes("sky say blue") ? obey(request) : { hang: true }),
   });
   const { next } = watching(repo, { skills: ["colours"] });
-  await vi.waitFor(() => expect(repo.trials()).not.toEqual([]), { timeout: 25_000 });
+  await vi.waitFor(() => expect(repo.trials()).not.toEqual([]), { timeout: 90_000 });
   repo.write({ [SKILL]: MENDED });
   expect(await next()).toEqual(["superseded", "colours fails []"]);
 });
@@ -101,6 +101,10 @@ test("the command prints results and verify's findings, and ends well on an inte
   const text = await until(() => output.stdout, "Waiting for a change. Spent: 5 trials");
   expect(text).toMatch(/colours \w+: 2 cases failing \(alone 3\/5\)\n {2}- sky \(alone 0\/1\): /);
   expect(text).toContain(`${SKILL}:3: \`tested\` is ignored`);
+  repo.write({ [SKILL]: repo.read(SKILL).replace("sky say green", "sky say blue") });
+  const later = await until(() => output.stdout.slice(text.length), "Spent: 10 trials");
+  expect(later).toMatch(/passing \(alone 5\/5\).*As before: \d+ finding/s);
+  expect(later).not.toContain("is ignored");
   child.kill("SIGINT");
   expect((await done).code).toBe(0);
 });

@@ -19,6 +19,8 @@ import { harmless } from "../operation.js";
 import { openProgress } from "../progress.js";
 import { view as estimateView } from "../views/estimate.js";
 
+type Checked = Extract<WatchReport, { type: "checked" }>;
+
 export const setup: Setup = (command) => {
   const { read, nameOf } = declareInput(command, { input: WatchInput, positional: ["skills"] });
   return async ({ directory, json }) => {
@@ -29,9 +31,10 @@ export const setup: Setup = (command) => {
     }
     let progress = await openProgress(false);
     const emit: Emit = (event) => progress.emit(event);
+    const said = new Map<string, string[]>();
     const report = async (news: WatchReport): Promise<void> => {
       progress.close();
-      process.stdout.write(`${textOf(harmless(news))}\n`);
+      process.stdout.write(`${textOf(harmless(news), said)}\n`);
       progress = await openProgress(news.type === "checking");
     };
     const operation = defineOperation({
@@ -47,7 +50,7 @@ export const setup: Setup = (command) => {
   };
 };
 
-function textOf(news: WatchReport): string {
+function textOf(news: WatchReport, said: Map<string, string[]>): string {
   const time = dim(new Date().toTimeString().slice(0, 8));
   switch (news.type) {
     case "checking":
@@ -61,16 +64,30 @@ function textOf(news: WatchReport): string {
       return dim(`${none}Waiting for a change. Spent: ${spending(news.spent)}.`);
     }
     case "checked":
-      return lines(
-        ...news.skills.map(skillText),
-        news.stopped && STOPPED[news.stopped],
-        ...news.findings.map(findingLine),
-      );
+      return checkedText(news, said);
   }
 }
 
-function skillText(skill: Extract<WatchReport, { type: "checked" }>["skills"][number]): string {
-  const { name, version, arms, cells, failing, complete, notes } = skill;
+/** Notes and findings that the last check of these skills gave too are only counted, or they would bury the result. */
+function checkedText({ skills, stopped, findings }: Checked, said: Map<string, string[]>): string {
+  const remarks = [
+    ...skills.flatMap(({ name, notes }) => notes.map((note) => dim(`note  ${name}: ${note}`))),
+    ...findings.map(findingLine),
+  ];
+  const key = skills.map(({ name }) => name).join(" ");
+  const fresh = remarks.filter((remark) => !said.get(key)?.includes(remark));
+  said.set(key, remarks);
+  const old = findings.filter((finding) => !fresh.includes(findingLine(finding))).length;
+  return lines(
+    ...skills.map(skillText),
+    stopped && STOPPED[stopped],
+    ...fresh,
+    old > 0 && dim(`As before: ${plural(old, "finding")}, which \`ratchet verify\` lists.`),
+  );
+}
+
+function skillText(skill: Checked["skills"][number]): string {
+  const { name, version, arms, cells, failing, complete } = skill;
   const outcome =
     failing.length > 0
       ? bad(`${plural(failing.length, "case")} failing`)
@@ -84,8 +101,5 @@ function skillText(skill: Extract<WatchReport, { type: "checked" }>["skills"][nu
   const failures = cells
     .filter((cell) => cell.failed > 0)
     .map((cell) => `${cell.case} (${armLabel(cell)} ${score(cell)}): ${oneLine(cell.why.join(" "), 200)}`);
-  return lines(
-    `${bold(name)} ${dim(short(version))}: ${outcome} (${scores.join(", ")})`,
-    bullets([...failures, ...notes]),
-  );
+  return lines(`${bold(name)} ${dim(short(version))}: ${outcome} (${scores.join(", ")})`, bullets(failures));
 }

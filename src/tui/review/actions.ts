@@ -12,13 +12,19 @@ import type { Review } from "./review.js";
 const refuse = (problem: string): RatchetError => new RatchetError("refused", problem);
 
 export async function adopt(review: Review, { candidate, ancestors }: Proposal): Promise<void> {
-  const { id, skill, state, limits } = candidate;
+  const { id, skill, state } = candidate;
   if (state === "stale") throw refuse(`The verdict on ${id} is stale. Press t to retest it.`);
   if (state === "adopted") throw refuse(`${id} has been adopted. To undo that: ratchet rollback ${skill}`);
   if (candidate.verdict === "invalid") throw refuse(`${id} is invalid and was never tested, so it cannot be adopted.`);
   if (state !== "queued")
     throw refuse(`${id} was ${state}. To overrule that: ratchet adopt ${id} --force --reason "…"`);
 
+  const limits = [
+    ...candidate.limits,
+    ...ancestors.flatMap((each) =>
+      each.limits.filter((limit) => !candidate.limits.includes(limit)).map((limit) => `${each.id}: ${limit}`),
+    ),
+  ];
   const ids = listed([...ancestors, candidate].map((each) => each.id));
   const reason = await askReason(
     review,

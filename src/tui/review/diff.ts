@@ -51,17 +51,17 @@ function hunkLines(body: string[], width: number, colour: boolean): Line[] {
   const to = texts.findIndex((text, index) => index > last && text.trim() !== "");
   const shown = texts.slice(from < 0 ? first : from, (to < 0 ? last : to) + 1);
 
-  const rows: Line[] = [];
+  const parts: Line[][] = [];
   let block: string[] = [];
   for (const text of [...shown, undefined]) {
     if (text !== undefined && isChange(text)) block.push(text);
     else {
-      if (block.length > 0) rows.push(...blockLines(block, width, colour));
+      if (block.length > 0) parts.push(blockLines(block, width, colour));
       block = [];
-      if (text?.trim()) rows.push(...hang(line("  "), wrap(line(span(text.slice(1), "dim")), width - 2)));
+      if (text?.trim()) parts.push(hang(line("  "), wrap(line(span(text.slice(1), "dim")), width - 2)));
     }
   }
-  return rows;
+  return parts.flat();
 }
 
 function blockLines(block: string[], width: number, colour: boolean): Line[] {

@@ -1,3 +1,4 @@
+import { keptLines } from "../activity.js";
 import { clip, hang, type Line, line, type Part, paragraph, ruleOf, span, wrap } from "../text.js";
 
 import type { Prompt, Review, Work } from "./review.js";
@@ -20,7 +21,7 @@ export function footerLines(review: Review): Line[] {
 function workLines({ label, activity, controller }: Work, width: number, height: number): Line[] {
   return [
     edge(width, span(label, "bold")),
-    ...activity.keptLines(width).slice(1 - height),
+    ...activity.kept.flatMap((event) => keptLines(event, width)).slice(1 - height),
     ...activity.lines(width, 3),
     controller.signal.aborted ? line(span("Stopping…", "warn")) : keys(["Esc", "stop"]),
   ];
@@ -45,7 +46,7 @@ function limitLines({ opened, size }: Review): Line[] {
   if (candidate?.state !== "queued" || candidate.limits.length === 0) return [edge(width)];
   const lines = paragraph(candidate.limits.join(" "), width, "warn");
   const height = Math.max(2, Math.floor(size.rows / 5));
-  const more = lines.length > height && span(" (a shows all, then asks)", "dim");
+  const more = lines.length > height && span(" (a lists it all before you confirm)", "dim");
   return [edge(width, span("What the verdict does not show", "bold"), more), ...atMost(lines, height, width)];
 }
 

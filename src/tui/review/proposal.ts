@@ -60,7 +60,7 @@ export function proposalPage({ candidate, ancestors }: Proposal, look: Look): Pa
   ];
   if (!wide) return pageOf([...summary, rates, grid, ...detail], look);
   const linesOf = (sections: Section[]): Line[] => pageOf(sections, { ...look, width: column }).lines;
-  return pageOf(detail, look, beside(linesOf([...summary, rates]), linesOf([grid]), width));
+  return pageOf(detail, look, beside(linesOf(summary), linesOf([rates, grid]), width));
 }
 
 function boundLines(candidate: Shown, width: number): Line[] {
