@@ -7,8 +7,9 @@ const SINGLE = String.raw`'(?:\\[^]|[^'\\\n])*'`;
 const LONG_DOUBLE = String.raw`"(?:\\[^]|[^"\\])*"`;
 const LONG_SINGLE = String.raw`'(?:\\[^]|[^'\\])*'`;
 const TRIPLE = `"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)`;
-const HEREDOC = String.raw`<<[<~-]?[ \t]*["']?(?<end>[A-Za-z_]\w*)[^\n]*\n(?:[^]*?\n)??[ \t]*\k<end>\b`;
-const REGEX = String.raw`/(?<=(?:[=(,:;!&|?{[>]|return)\s{0,8}/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+/`;
+// With a space after it, `<<` is as likely a shift or an append, so the word must then be in capitals.
+const HEREDOC = String.raw`<<[<~-]?(?:[ \t]+(?=["']?[A-Z_]+\b))?["']?(?<end>[A-Za-z_]\w*)[^\n]*\n(?:[^]*?\n)??[ \t]*\k<end>\b`;
+const REGEX = String.raw`/(?<=(?:[=(,:;!&|?{[>]|return)\s{0,8}/)(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\\n[]){1,1000}/`;
 const SLASHES = String.raw`//[^\n]*|/\*[^]*?(?:\*/|$)`;
 const HASH = String.raw`#[^\n]*`;
 
@@ -43,6 +44,7 @@ export function commentLines(path: string, text: string): { line: number; text: 
   if (!syntax) return [];
   const token = new RegExp(`(?<comment>${syntax[1]})|${syntax[2].join("|")}`, "g");
   const templateText = /(?:\\[\s\S]|\$(?!\{)|[^`\\$])*(`|\$\{|$)/y;
+  const lineStart = /(?<=^[ \t]*)/my;
   // For each open brace, whether closing it goes back into a template literal.
   const braces: boolean[] = [];
   const found: { line: number; text: string }[] = [];
@@ -60,7 +62,8 @@ export function commentLines(path: string, text: string): { line: number; text: 
       token.lastIndex = templateText.lastIndex;
     } else if (comment) {
       for (; counted < match.index; counted++) if (text[counted] === "\n") line++;
-      const afterCode = text.slice(text.lastIndexOf("\n", match.index) + 1, match.index).trim() !== "";
+      lineStart.lastIndex = match.index;
+      const afterCode = !lineStart.test(text);
       const lines = comment.split("\n").map((each, index) => ({ line: line + index, text: each }));
       for (const each of lines.slice(afterCode ? 1 : 0)) found.push(each);
     }

@@ -24,7 +24,9 @@ export function skillPage(folder: string, skill: Skill): string {
     typeof frontMatter.license === "string" && `Licence: ${frontMatter.license}`,
     marker && `Provenance: ${marker.relation} from ${marker.origin} (${marker.id})`,
   ].filter((fact) => typeof fact === "string");
-  const files = [entry, ...Object.keys(skill.files).filter((file) => file !== entry)];
+  // A skill that is the whole repository holds these pages too.
+  const isPage = (file: string): boolean => posix.dirname(posix.join(path, file)) === posix.join(folder, ".");
+  const files = [entry, ...Object.keys(skill.files).filter((file) => file !== entry && !isPage(file))];
   return document(
     GENERATED,
     `# ${inline(name)}`,

@@ -86,6 +86,10 @@ describe("what a job runs", () => {
     'if [ -n "$X" ]; then ratchet verify; fi',
   ])("is unknown: %j", (script) => expect(runs(script)).toBe(null));
 
+  it("gets past a quote that is never closed", () => {
+    expect(runs(`echo "${"$(a)".repeat(60)}`)).toBe(false);
+  });
+
   it("never finds a gate in a script that does not name the command", () => {
     const words = fc.constantFrom(
       ..."ratchet npm run bash make cd set if fi { } ( ) && || | ; ' \" \\ $( # <<E E -c \n".split(" "),

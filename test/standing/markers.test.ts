@@ -17,6 +17,7 @@ describe("markers", () => {
     ["a_test.go", `var s = \`\\\`\n// ${M}`],
     ["tests/a.rs", `fn f<'a>(c: &'a str) { '"'; }\n//! ${M}`],
     ["a.bats", `echo $# it\\'s\ncat <<EOF\nit's\nEOF\n# ${M}`],
+    ["a_spec.rb", `list << item\n# ${M}\nitem.save`],
     ["a_spec.lua", `-- ${M}`],
   ])("a comment line binds in %s: %j", (path, text) => expect(names(path, text)).toEqual(["a"]));
 
