@@ -21,4 +21,6 @@ jobs:
         with:
           node-version: 20
           cache: npm
+      # .ci/run gets actionlint and shellcheck with it.
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
