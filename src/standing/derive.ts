@@ -47,6 +47,9 @@ export function derive({ skills, gates, usesUnknown }: Facts): Explained[] {
     const { skill, page, uses } = facts;
     const tests = facts.tests.map(judgeTest);
     const jobs = gates.map(({ file, job, via, judge }) => ({ file, job, via, ...judge(facts.ciPath) }));
+    const enforced = anyOf(jobs.map((job) => job.enforces));
+    // Once a job enforces it, the ways that fall short explain nothing.
+    const relevant = enforced ? jobs.filter((job) => job.enforces) : jobs;
     const standing = {
       name: skill.name,
       path: skill.path,
@@ -55,12 +58,12 @@ export function derive({ skills, gates, usesUnknown }: Facts): Explained[] {
       status: statusOf(skill),
       tested: testedBy(tests),
       documented: page.state === "tracked",
-      enforced: anyOf(jobs.map((job) => job.enforces)),
+      enforced,
       used: uses.length > 0 || (usesUnknown ? null : false),
       cases: facts.cases,
       waiver: facts.waiver,
       provenance: provenanceOf(skill.frontMatter).marker,
-      evidence: { tested: tests, documented: page, enforced: jobs, used: uses },
+      evidence: { tested: tests, documented: page, enforced: relevant, used: uses },
     };
     const twins = (byDescription.get(wording(skill)) ?? []).filter((other) => other.name !== skill.name);
     return { ...standing, findings: findingsOf(standing, facts, twins) };
