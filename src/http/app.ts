@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { messageOf, RatchetError } from "../core/errors.js";
 import type { Emit } from "../core/events.js";
@@ -35,9 +34,6 @@ export function createApp(service: Service): Hono {
     c.header("Cache-Control", "no-store");
     if (service.signal.aborted) c.header("Connection", "close");
   });
-  app.use(
-    bodyLimit({ maxSize: MAX_BODY, onError: () => failure(413, { kind: "input", message: "The body is over 1 MB." }) }),
-  );
 
   app.get("/", async (c) => c.html(reportPage(await reportData(await openProject(root)))));
   app.get("/openapi.json", async (c) => c.json(await openApi(service.version, isPrivate(service))));
@@ -45,7 +41,9 @@ export function createApp(service: Service): Hono {
     app.post(route.path, async ({ req }) => {
       if (route.effect !== "read" && !hasToken(service, req.raw)) return unauthorised(req.method);
       const signal = AbortSignal.any([req.raw.signal, service.signal]);
-      const input = parseBody(await req.text());
+      const text = await readBody(req.raw);
+      if (text === null) return failure(413, { kind: "input", message: "The body is over 1 MB." });
+      const input = parseBody(text);
       confine(route, input, root);
       const { operation } = await route.load();
       const { output, exitCode } = await perform(operation, input, { directory: root, emit, signal });
@@ -66,6 +64,18 @@ function unauthorised(method: string): Response {
   const message = "This needs the server's token, as `Authorization: Bearer <token>`.";
   const challenge = `${method === "GET" ? "Basic" : "Bearer"} realm="Ratchet"`;
   return failure(401, { kind: "refused", message }, { "WWW-Authenticate": challenge });
+}
+
+/** Null when it is too large. Hono's bodyLimit needs the global Request replaced, which the model SDKs also use. */
+async function readBody({ body }: Request): Promise<string | null> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
+    size += chunk.length;
+    if (size > MAX_BODY) return null;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
 }
 
 function parseBody(text: string): Record<string, unknown> {

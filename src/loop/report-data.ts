@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { type Bindings, type Moved, movedBindings } from "../core/bindings.js";
 import type { Candidate } from "../core/candidate.js";
 import { RatchetError } from "../core/errors.js";
+import type { Arms } from "../core/evidence.js";
 import { type LedgerRecord, recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { AblationDetail, ConflictsDetail } from "../core/studies.js";
@@ -70,7 +71,7 @@ async function skillReport(
   const waits = ({ state }: Candidate): boolean => state === "queued" || state === "stale";
   const waiting = candidates.filter(waits);
   const settled = candidates.filter((candidate) => !waits(candidate));
-  const shown = [...waiting.slice(-MOST.waiting), ...settled.slice(-MOST.settled).reverse()];
+  const shown = [...waiting.slice(-MOST.waiting), ...settled.slice(-MOST.settled).reverse()].map(open);
   const latest = latestMeasurement(records);
   const loop = recordsOf(records, "loop").at(-1);
   const conflicts = studies("conflicts", ConflictsDetail, MOST.history);
@@ -80,8 +81,10 @@ async function skillReport(
     version: skill?.version ?? null,
     problem: skill ? await problemOf(project, skill) : null,
     versions: versionsOf(records, candidates, skill?.version, open),
-    latest: latest ? { ...project.ledger.open(latest), moved: moved(latest.bindings) } : null,
-    candidates: { items: shown.map(open), omitted: candidates.length - shown.length },
+    latest: latest
+      ? { ...project.ledger.open(latest), arms: armsOf(latest, shown), moved: moved(latest.bindings) }
+      : null,
+    candidates: { items: shown, omitted: candidates.length - shown.length },
     waiting: waiting.length,
     handoff: loop && moved(loop.bindings).length === 0 ? loop.handoff : null,
     ablation: studies("ablation", AblationDetail, 1)[0] ?? null,
@@ -96,6 +99,12 @@ function latestMeasurement(records: LedgerRecord[]): LedgerRecord<"measurement">
   const last = all.at(-1);
   if (!last || last.whole) return last;
   return all.findLast(({ whole, bindings }) => whole && movedBindings(bindings, last.bindings).length === 0) ?? last;
+}
+
+/** A loop records its measurement before it runs the `without` arm, so that arm is in the same run's verdicts. */
+function armsOf({ arms, run }: LedgerRecord<"measurement">, candidates: CandidateReport[]): Arms {
+  const gated = candidates.find((each) => each.run === run && typeof each.evidence?.gain === "number");
+  return { without: gated?.evidence?.before.without, ...arms };
 }
 
 /** The versions in the order in which they were active, and then the queued ones. */

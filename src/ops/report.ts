@@ -1,8 +1,10 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { z } from "zod";
 import { RatchetError } from "../core/errors.js";
 import { writeAtomic } from "../core/files.js";
+import { scratchFolder } from "../core/layout.js";
+import { realPath } from "../core/reach.js";
 import { openProject } from "../loop/project.js";
 import { reportData } from "../loop/report-data.js";
 import { cellsCsv } from "../report/csv.js";
@@ -12,7 +14,11 @@ import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({
   input: z.strictObject({
-    out: z.string().min(1).optional().describe("The page to write (default: report.html, unless --csv is given)"),
+    out: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("The page to write (default: .ratchet/report.html, unless --csv is given)"),
     csv: z.string().min(1).optional().describe("A CSV file to write the latest measurements' cells to"),
     ...agentFlags,
   }),
@@ -25,10 +31,12 @@ export const operation = defineOperation({
     records: z.number(),
   }),
   async run(asked, { directory }) {
-    const out = target(directory, asked.out ?? (asked.csv ? undefined : "report.html"));
+    const project = await openProject(directory, asked);
     const csv = target(directory, asked.csv);
+    // By default it is ignored by git: an untracked file would keep every skill from being `proven`.
+    const out = target(directory, asked.out) ?? (csv ? null : join(scratchFolder(project.root), "report.html"));
     if (out === csv) throw new RatchetError("input", "The page and the CSV cannot be one file.");
-    const data = await reportData(await openProject(directory, asked));
+    const data = await reportData(project);
     if (out) writeAtomic(out, reportPage(data));
     if (csv) writeAtomic(csv, cellsCsv(data.skills));
     const waiting = data.skills.reduce((sum, skill) => sum + skill.waiting, 0);
@@ -41,7 +49,7 @@ function target(directory: string, name: string | undefined): string | null {
   const path = resolve(directory, name);
   const fix = "Name a file in a folder that you may write to.";
   try {
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() !== false) return path;
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() !== false) return realPath(path) ?? path;
   } catch (cause) {
     throw new RatchetError("input", `${name} cannot be written.`, { cause, fix });
   }

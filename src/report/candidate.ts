@@ -39,8 +39,9 @@ export function candidateView(candidate: CandidateReport, transcripts: Transcrip
             ${bullets("The gate's reasons", candidate.reasons)}
             ${bullets("For the reviewer", candidate.notes)}
           </div>
-          <div>${evidence && evidenceView(evidence)}${bullets("What this does not show", candidate.limits, "limits")}</div>
+          <div>${evidence && evidenceView(evidence)}</div>
         </div>
+        ${bullets("What this does not show", candidate.limits, "limits")}
       </div>
       ${evidence && comparedGrid(evidence.cells, skill, candidate.run, transcripts)}
       ${note(facts.filter(Boolean).join(" · "))}${nextStep(candidate)}

@@ -63,7 +63,7 @@ export function comparedGrid(cells: ComparedCell[], skill: string, run: string, 
   const quiet = tried.length - rows.length;
   return [
     rows.length > 0 && grid(["arm", "before", "after"], rows, MOST_COMPARED, (panes) => transcripts(panes, run)),
-    note(quiet > 0 && `It also passed in ${plural(quiet, "cell")} of co-deployed skills.`),
+    note(quiet > 0 && `It also ran in ${plural(quiet, "cell")} of co-deployed skills, with no failure.`),
   ];
 }
 

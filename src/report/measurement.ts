@@ -17,7 +17,6 @@ export function measurementView(latest: NonNullable<SkillReport["latest"]>): Htm
     triggers && `Loading: precision ${percent(triggers.precision)}, recall ${percent(triggers.recall)}.`,
     triggers?.falsePositives[0] && `Loaded where it should not apply: ${listed(triggers.falsePositives)}.`,
     triggers?.missed[0] && `Never loaded on: ${listed(triggers.missed)}.`,
-    !arms.without && "It did not run without the skill. `ratchet eval` runs every arm.",
     !latest.whole && "Only some of the cases or arms were run.",
     !latest.complete && "The measurement is incomplete.",
     ...latest.notes,
@@ -32,8 +31,11 @@ export function judgeView(columns: Record<string, Arms>): Content {
   const rows = ARMS.flatMap((arm) => {
     const cells = Object.values(columns).map((arms) => {
       const counts = arms[arm]?.judgments;
-      if (!counts || counts.passed + counts.failed + counts.errors === 0) return "";
-      return `${score(counts)}${counts.errors > 0 ? `, ${plural(counts.errors, "judge error")}` : ""}`;
+      if (!counts) return "";
+      const { passed, failed, errors } = counts;
+      return [passed + failed > 0 && score(counts), errors > 0 && plural(errors, "judge error")]
+        .filter(Boolean)
+        .join(", ");
     });
     return cells.some(Boolean) ? [[armKey(arm), ...cells]] : [];
   });

@@ -8,7 +8,7 @@ const MOST_INSTRUCTIONS = 200;
 const EFFECTS = {
   needed: badge("needed", "good"),
   harmful: badge("harmful", "bad"),
-  "none-detected": badge("no effect seen"),
+  "none-detected": badge("no effect detected"),
 };
 
 export function ablationView(study: Study<AblationDetail>): Html {

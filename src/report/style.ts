@@ -72,7 +72,7 @@ h2 + .note { font-size: 14px; margin-top: 2px }
 .judged { margin-top: 12px; padding-left: 12px; border-left: 3px dotted var(--without) }
 .checks ul { list-style: none; padding: 0; font-size: 13px }
 .checks li { margin-top: 3px }
-.checks .badge { margin: 0 }
+.checks .badge, :is(td, summary > span:not(.name)) > .badge:first-child { margin-left: 0 }
 .conflict { margin-top: 12px; border-top: 1px solid var(--line) }
 
 .scroll { overflow-x: auto }
@@ -96,10 +96,10 @@ td { border-top: 1px solid var(--line) }
 .key::before { content: ""; display: inline-block; width: 9px; height: 9px; margin-right: 6px; border-radius: 50%; background: var(--arm) }
 .keys .without::before { width: 14px; height: 2px; border-radius: 0; vertical-align: middle }
 .rate { display: inline-flex; align-items: center; gap: 4px; white-space: nowrap }
-.rate b { width: 38px; font-weight: 600 }
+.rate b { width: 40px; font-weight: 600 }
 .rate svg { width: 100px; height: 12px }
-.rate .dim { font-size: 12px }
-.chart { display: block; width: 100%; max-height: 260px }
+.rate .dim { font-size: 12px; margin-left: 2px }
+.chart { display: block; width: 100%; max-height: 300px }
 svg path { fill: none; stroke-linecap: round }
 svg circle { fill: var(--arm); stroke: var(--arm) }
 svg text { fill: var(--dim); font-size: 11px }
@@ -148,6 +148,13 @@ del { background: var(--bad-mark) } ins { background: var(--good-mark) }
 
 .no-match { display: none }
 ${FILTERS.join("")}
-@media (max-width: 700px) { header { position: static } header > div, main { padding-inline: 12px } .keys { float: none; margin: 0 } .filters label { padding-inline: 8px } }
+@media (max-width: 700px) {
+  header { position: static }
+  header > div, main { padding-inline: 12px }
+  .keys { float: none; margin: 0 }
+  .filters label { padding-inline: 8px }
+  .rate svg { display: none }
+  nav td { white-space: nowrap }
+}
 @media print { header { position: static } .filters { display: none } }
 `;

@@ -123,6 +123,22 @@ describe("the routes", () => {
     expect((await fetch(`${url}/v1/adopt`)).status).toBe(405);
   });
 
+  it("take a body of no stated length, and none at all", async () => {
+    const { url } = await serving(await world());
+    const status = (pieces) =>
+      new Promise((resolve) => {
+        const sent = request(`${url}/v1/queue`, { method: "POST" }, (response) =>
+          resolve(response.resume().statusCode),
+        );
+        if (pieces.length === 0) for (const name of ["content-length", "transfer-encoding"]) sent.removeHeader(name);
+        for (const piece of pieces) sent.write(piece);
+        sent.end();
+      });
+    expect(await status([])).toBe(200);
+    expect(await status(['{"all":', "true}"])).toBe(200);
+    expect(await status(['{"all":', "1}"])).toBe(400);
+  });
+
   it("read and write no path outside the repository", async () => {
     const repo = await world();
     const outside = folder({ "SKILL.md": COLOURS["skills/colours/SKILL.md"] });

@@ -27,6 +27,7 @@ describe("the report", () => {
       ["queued", "gate", 1],
     ]);
     const page = reportPage(await dataOf(repo));
+    expect(textOf(page)).toMatch(/cost a trial without 0% .* alone 60% /);
     expect(page).toContain("- For sky say <ins>blue</ins>.");
     for (const limit of (await repo.api.show({ id })).limits) expect(textOf(page)).toContain(limit);
 
@@ -59,8 +60,8 @@ describe("the report", () => {
     await repo.api.eval({ repeats: 1, arms: ["alone"], cases: ["grass"] });
     const text = await pageText(repo);
     expect(text).toContain("alone 100%");
-    expect(text).toContain("The judge's opinion arm criteria met alone 0/0, 1 judge error");
-    expect(text).toMatch(/Scripted checks pass equals \S+ The judge's opinion error/);
+    expect(text).toContain("The judge's opinion arm criteria met alone 1 judge error");
+    expect(text).toMatch(/Scripted checks pass equals \S+ The judge&#39;s opinion error/);
   });
 
   it("shows ablation and conflicts", async () => {
@@ -72,7 +73,7 @@ describe("the report", () => {
     await repo.api.conflicts();
     const text = await pageText(repo);
     expect(text).toMatch(/For grass say green\. needed Needed by grass\./);
-    expect(text).toMatch(/For fog say grey\. no effect seen/);
+    expect(text).toMatch(/For fog say grey\. no effect detected/);
     expect(text).toMatch(/Fails beside loud grass: .* skills\/loud\/SKILL\.md:\d+ [- ]*For grass say red\./);
   });
 
