@@ -20,13 +20,7 @@ async function prepare(asked: z.output<typeof input>, { directory }: Context) {
 export const operation = defineOperation({
   input,
   positional: ["skill"],
-  output: z.object({
-    skill: z.string(),
-    version: z.string(),
-    ...Calibrated.shape,
-    spent: Spent,
-    stopped: Stop.nullable(),
-  }),
+  output: Calibrated.extend({ skill: z.string(), version: z.string(), spent: Spent, stopped: Stop.nullable() }),
   async run(asked, context) {
     const { project, baseline } = await prepare(asked, context);
     const { name, version } = baseline.subject.skill;

@@ -158,6 +158,14 @@ describe("with no model", () => {
     expect((await api.check({ base: "HEAD" })).skills).toMatchObject([{ name: "a", change: "edited" }]);
   });
 
+  test("sees a skill that the config lists beside the project's folder", async () => {
+    const repo = repository({ "app/ratchet.yaml": "skills: [../shared]", "shared/a/SKILL.md": skillText("a", "One.") });
+    const api = ratchet({ directory: join(repo.root, "app") });
+    expect((await api.check({ base: "HEAD" })).skills).toEqual([]);
+    repo.write({ "shared/a/SKILL.md": skillText("a", "Two.") });
+    expect((await api.check({ base: "HEAD" })).skills).toMatchObject([{ name: "a", change: "edited" }]);
+  });
+
   test("refuses an unknown ref, and a report path that is a folder", async () => {
     const repo = repository(SOUND);
     await expect(repo.api.check({ base: "origin/main" })).rejects.toThrow(/not a git ref.*fetch/);

@@ -55,6 +55,13 @@ describe("a candidate that fails only in company", () => {
     expect(JSON.stringify(repo.briefs())).not.toContain("Hush");
   });
 
+  test("shows its changed instruction beside the neighbour's, when it breaks the neighbour's case", async () => {
+    const repo = await world({ files: { ...SOUND, ...SHAPES } });
+    const from = folder({ "SKILL.md": skillText("shapes", rules({ ball: "round", die: "square", sky: "grey" })) });
+    const { reasons } = await repo.api.propose({ skill: "shapes", from });
+    expect(reasons.join("\n")).toMatch(/sky passes alone and fails beside shapes.*\n.*sky say blue.*\n.*sky say grey/);
+  });
+
   test("keeps its verdict when the search is stopped", async () => {
     const probing = ({ system }) => system.includes("Skill: terse") !== system.includes("Skill: other");
     const repo = await world({ files, answer: (request) => (probing(request) ? { status: 401 } : clash(request)) });

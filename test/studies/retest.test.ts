@@ -6,7 +6,7 @@ import { change, FIX, rule, rules, skillFiles, world } from "../support/world.js
 import { RIGHT, SKILL } from "./support.js";
 
 const WRONG = { ...RIGHT, sky: "green" };
-const files = skillFiles("colours", WRONG, RIGHT);
+const files = skillFiles("colours", WRONG, { sky: "blue" });
 const edit = (repo, from, to) => repo.write({ [SKILL]: repo.read(SKILL).replace(from, to) });
 const queued = async (repo) => (await repo.api.queue()).candidates.map(({ id }) => id);
 const propose = (repo, says) =>
@@ -48,7 +48,7 @@ test("refuses a conflict, a change that is already there, and a rejected candida
 });
 
 test("stacks on a parent that is current, and leaves out one that was rejected", async () => {
-  const two = skillFiles("colours", { ...WRONG, snow: "red" }, RIGHT);
+  const two = skillFiles("colours", { ...WRONG, snow: "red" }, { sky: "blue", snow: "white" });
   const repo = await world({ files: two, proposals: [FIX, change("snow", "red", "white")] });
   const [first, second] = (await repo.api.improve({ skill: "colours" })).candidates;
   edit(repo, /$/, "\nBe brief.\n");
@@ -67,7 +67,7 @@ test("stacks on a parent that is current, and leaves out one that was rejected",
 test("settles an inconclusive candidate", async () => {
   const repo = await world({ files });
   const from = folder({ "SKILL.md": skillText("colours", rules(RIGHT)) });
-  const { id, verdict } = await repo.api.propose({ skill: "colours", from, maxCalls: 24 });
+  const { id, verdict } = await repo.api.propose({ skill: "colours", from, maxCalls: 12 });
   expect(verdict).toBe("inconclusive");
   expect(await repo.api.retest({ id })).toMatchObject({ id, verdict: "improved" });
 });

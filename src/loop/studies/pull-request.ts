@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join, posix, resolve } from "node:path";
 import { changesBetween } from "../../candidate/changes.js";
 import { CONFIG_FILE, type Config } from "../../core/config.js";
 import { loadConfig } from "../../core/config-file.js";
@@ -39,7 +39,10 @@ export async function pullRequestOf(project: Project, ref: string): Promise<Pull
     const base = new Project({ root, top: root }, config);
     const changes: SkillChange[] = [];
     const notes = configNotes(config, loadConfig(project.root));
-    for (const [before, after] of paired(skillsAt(root, [config, project.config]), project.skills)) {
+    const tracked = project.skills.filter(({ path }) => isInside(project.top, resolve(project.root, path)));
+    const outside = project.skills.filter((skill) => !tracked.includes(skill)).map(({ name }) => name);
+    if (outside.length > 0) notes.push(`Outside this git repository, so not compared: ${listed(outside)}.`);
+    for (const [before, after] of paired(skillsAt(root, [config, project.config]), tracked)) {
       const change = await changeOf(project, before, after);
       const was = before && (await suiteOrNull(base, before));
       const told = was && after ? caseNotes(was, await suiteOrNull(project, after)) : [];
@@ -100,7 +103,6 @@ async function changeOf(
   after: Skill | null,
 ): Promise<SkillChange["change"] | null> {
   if (!after) return "deleted";
-  if (!isInside(root, after.path)) return null;
   const differing = changesBetween(before?.files ?? {}, after.files).map(({ path }) => posix.join(after.path, path));
   // Files that git ignores are no part of a pull request.
   const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", literal(after.path)];

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { join, relative } from "node:path";
-import { entriesOf, git } from "../../core/git.js";
+import { join, relative, resolve } from "node:path";
+import { isInside } from "../../core/files.js";
+import { entriesOf, git, literal } from "../../core/git.js";
 import { CANDIDATES, LEDGER, scratchFolder } from "../../core/layout.js";
 import type { Project } from "../project.js";
 
@@ -9,7 +10,7 @@ import type { Project } from "../project.js";
  * The user's index and working tree are not touched, and the folder is gone afterwards.
  */
 export async function atCommit<T>(
-  { root, top }: Project,
+  { root, top, config }: Project,
   commit: string,
   read: (root: string) => Promise<T>,
 ): Promise<T> {
@@ -19,7 +20,8 @@ export async function atCommit<T>(
   try {
     mkdirSync(copy, { recursive: true });
     await git(root, ["read-tree", commit], { env });
-    const wanted = [".", `:(exclude)${LEDGER}`, `:(exclude)${CANDIDATES}`];
+    const beside = (config.skills ?? []).filter((path) => isInside(top, resolve(root, path))).map(literal);
+    const wanted = [".", ...beside, `:(exclude)${LEDGER}`, `:(exclude)${CANDIDATES}`];
     const input = await git(root, ["ls-files", "-z", "--", ...wanted], { env });
     if (entriesOf(input).length > 0) {
       const prefix = `--prefix=${join(folder, "tree")}/`;
