@@ -10,7 +10,7 @@ import { type ChangedText, copiesFrom, termsFrom } from "./copying.js";
 import { textsOf } from "./prompt.js";
 import { type Scope, scopeOfLines, scopeOfProse, squeeze } from "./scope.js";
 
-/** A change that was dropped or rejected. `version` is null if it could not be applied. */
+/** A change that was dropped or rejected, or is already queued. `version` is null if it could not be applied. */
 export interface Earlier {
   proposal: Proposal | null;
   version: string | null;
@@ -150,7 +150,7 @@ function repeats({ proposal, version }: Earlier, base: Skill, edited: Skill): bo
 }
 
 function repeatProblem({ reason }: Earlier): string {
-  const repeats = "It repeats an earlier change that was dropped or rejected: ";
+  const repeats = "It repeats an earlier change: ";
   return reason.startsWith(repeats) ? reason : repeats + reason;
 }
 

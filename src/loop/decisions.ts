@@ -128,11 +128,9 @@ function deciding<T>(opened: Project, work: (project: Project, by: string, head:
     const damage = findings.find((finding) => finding.level === "error");
     if (damage)
       throw new RatchetError("refused", damage.message, { file: damage.file, fix: "Run `ratchet ledger verify`." });
-    return work(
-      new Project(opened, opened.config, new Ledger(opened.root, records)),
-      await identity(opened.root),
-      head,
-    );
+    const project = new Project(opened, opened.config, new Ledger(opened.root, records));
+    project.cachesSuites = false;
+    return work(project, await identity(opened.root), head);
   });
 }
 

@@ -12,19 +12,22 @@ export interface Deployment {
   members: Skill[];
 }
 
-const known = new WeakMap<Project, Deployment[]>();
+interface Deployments {
+  all: Deployment[];
+  byMember: Map<string, Deployment[]>;
+}
+
+const known = new WeakMap<Project, Deployments>();
 
 export function allDeployments(project: Project): Deployment[] {
-  const deployments = known.get(project) ?? readDeployments(project);
-  known.set(project, deployments);
-  return deployments;
+  return readOnce(project).all;
 }
 
 /** The deployments in which a skill has company. Two with the same members count as one. */
 export function deploymentsOf(project: Project, skill: Skill): Deployment[] {
   const byMembers = new Map<string, Deployment>();
-  for (const { name, members } of allDeployments(project)) {
-    if (members.length < 2 || !members.some((member) => member.name === skill.name)) continue;
+  for (const { name, members } of readOnce(project).byMember.get(skill.name) ?? []) {
+    if (members.length < 2) continue;
     const key = members.map((member) => member.name).join("/");
     if (!byMembers.has(key))
       byMembers.set(key, { name, members: members.map((member) => (member.name === skill.name ? skill : member)) });
@@ -35,6 +38,20 @@ export function deploymentsOf(project: Project, skill: Skill): Deployment[] {
 export function neighboursOf(project: Project, skill: Skill): Skill[] {
   const members = deploymentsOf(project, skill).flatMap((deployment) => deployment.members);
   return [...new Set(members)].filter((member) => member.name !== skill.name);
+}
+
+function readOnce(project: Project): Deployments {
+  let deployments = known.get(project);
+  if (!deployments) {
+    const byMember = new Map<string, Deployment[]>();
+    const all = readDeployments(project);
+    for (const deployment of all) {
+      for (const { name } of deployment.members) byMember.set(name, [...(byMember.get(name) ?? []), deployment]);
+    }
+    deployments = { all, byMember };
+    known.set(project, deployments);
+  }
+  return deployments;
 }
 
 function readDeployments(project: Project): Deployment[] {

@@ -50,15 +50,13 @@ export async function evaluate(
 ): Promise<(Measured & { name: string; version: string })[]> {
   const cells = evaluations.reduce((sum, evaluation) => sum + evaluation.cells.length, 0);
   run.require(cells * run.project.config.repeats, "this evaluation");
-  return settled(
-    evaluations.map(async ({ subject, cells, mode }) => {
-      const side = new Side();
-      await fill(run, subject.skill.name, side, cells);
-      const measured = await recordMeasurement(run, subject, side, cells, mode);
-      if (measured.cells.some((cell) => cell.errors > 0)) run.incomplete = true;
-      return { name: subject.skill.name, version: subject.skill.version, ...measured };
-    }),
-  );
+  return run.each(evaluations, async ({ subject, cells, mode }) => {
+    const side = new Side();
+    await fill(run, subject.skill.name, side, cells);
+    const measured = await recordMeasurement(run, subject, side, cells, mode);
+    if (measured.cells.some((cell) => cell.errors > 0)) run.incomplete = true;
+    return { name: subject.skill.name, version: subject.skill.version, ...measured };
+  });
 }
 
 /** Like Promise.all, but nothing is still running when it throws, so the run can be sealed. */

@@ -14,6 +14,7 @@ import { queuedStack } from "./queue.js";
 import type { Run } from "./run.js";
 import { rebuilt } from "./stored-changes.js";
 import { submit } from "./submit.js";
+import { triggersOf } from "./summary.js";
 
 export const LoopEnd = z.object({
   skill: z.string(),
@@ -45,7 +46,14 @@ export async function survey(run: Run, baseline: Baseline): Promise<Start> {
   const notes = top
     ? [`It went on from ${top.candidate}, which still waits in the queue.`]
     : (await recordMeasurement(run, subject, active.side, own, "eval")).notes;
-  for (const message of notes) run.emit({ type: "note", level: "info", message });
+  // Said at once, since the improver is about to be held to the description.
+  if (triggersOf(version.side, own)?.recall === 0) {
+    run.emit({
+      type: "note",
+      level: "warning",
+      message: `${subject.skill.name} was never loaded, so only its description will be changed.`,
+    });
+  }
   return { baseline, version, waiting, failing: failingCases(baseline, version, "regression"), notes };
 }
 
@@ -85,7 +93,9 @@ export async function improve(run: Run, improver: Improver, start: Start): Promi
     }
 
     const { proposal } = reply;
-    const vetting = vetProposal({ ...brief, proposal, cases, earlier: barred(setbacks) });
+    const stack = [...start.waiting, ...ending.verdicts].filter(({ verdict }) => isQueued(verdict));
+    const queued = stack.map(({ proposal }) => ({ proposal, version: null, reason: "It is already in the skill." }));
+    const vetting = vetProposal({ ...brief, proposal, cases, earlier: [...barred(setbacks), ...queued] });
     const submitted = await submit(run, baseline, version, {
       author: "improver",
       why: proposal.why,

@@ -50,7 +50,6 @@ export async function recordMeasurement(
   const { cells: detail, ...summary } = measured;
   if (!cells.some((cell) => side.trials(cell).some((trial) => trial.outcome !== "error"))) return measured;
 
-  const head = await project.head();
   const present = new Set(cells.map(({ name }) => `${name.arm} ${name.case}`));
   const owed = cellsOf(subject, ["alone", "together"], gradedCases(project, subject.suite));
   const withSkill = cells.filter((cell) => cell.name.arm !== "without").flatMap((cell) => side.trials(cell));
@@ -61,7 +60,7 @@ export async function recordMeasurement(
     mode,
     bindings: run.bound(subject.bindings),
     sandbox: (await run.roles.sandbox()).kind,
-    commit: (await project.differsFrom(head)) ? null : head,
+    commit: await run.commit,
     whole: owed.every(({ name }) => present.has(`${name.arm} ${name.case}`)),
     ...summary,
     detail: { cells: detail, tools: [...new Set(withSkill.flatMap((trial) => trial.tools))].sort() },

@@ -11,6 +11,7 @@ import type { Skill } from "../core/skill.js";
 import type { Suite } from "../core/suite.js";
 import { Ledger } from "../ledger/ledger.js";
 import { findSkills, pickSkill } from "../skill/find.js";
+import { loadSuiteCached } from "../suite/cache.js";
 import { loadSuite } from "../suite/load.js";
 import { recoverDecision } from "./decision-commit.js";
 
@@ -26,6 +27,8 @@ export interface Overrides {
   maxMinutes?: number;
 }
 
+const LARGE_LIBRARY = 50;
+
 /** A user's repository as one command sees it. Each part is read once, on first use. */
 export class Project {
   /** The folder that holds ratchet.yaml, or else the top of the git repository. */
@@ -35,7 +38,10 @@ export class Project {
   readonly ledger: Ledger;
   /** The models that have answered in a run that is not yet in the ledger. */
   answered: string[] | undefined;
+  /** Off for decisions, which trust only the files. */
+  cachesSuites = true;
   #skills: Skill[] | undefined;
+  #head: Promise<string | null> | undefined;
   #codeOwners: ((path: string) => string[]) | undefined;
   readonly #suites = new Map<string, Promise<Suite | null>>();
 
@@ -60,7 +66,8 @@ export class Project {
   }
 
   suite(skill: Skill): Promise<Suite | null> {
-    const suite = this.#suites.get(skill.path) ?? loadSuite(this.root, skill);
+    const load = this.cachesSuites && this.skills.length >= LARGE_LIBRARY ? loadSuiteCached : loadSuite;
+    const suite = this.#suites.get(skill.path) ?? load(this.root, skill);
     this.#suites.set(skill.path, suite);
     return suite;
   }
@@ -75,7 +82,8 @@ export class Project {
 
   /** HEAD. Branches and decisions are built on it. */
   async head(): Promise<string> {
-    const head = await commitOf(this.root, "HEAD");
+    this.#head ??= commitOf(this.root, "HEAD");
+    const head = await this.#head;
     if (head) return head;
     throw new RatchetError("input", "This git repository has no commit yet.", {
       fix: 'Make one with `git add -A && git commit -m "Add skills"`.',

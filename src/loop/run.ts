@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import type { Bindings } from "../core/bindings.js";
 import { RatchetError } from "../core/errors.js";
 import type { Emit, Spent } from "../core/events.js";
@@ -41,6 +42,8 @@ export class Run {
   readonly dispatcher: Dispatcher;
   /** The records of other runs. A resumed run must plan as it did before it wrote its own. */
   readonly history: LedgerRecord[];
+  /** HEAD, if nothing outside `ledger/` and `candidates/` differed from it when the run began. */
+  readonly commit: Promise<string | null>;
   /** Set by work that errors left unfinished, so that `--resume` can go on with it. */
   incomplete = false;
   readonly #options: RunOptions;
@@ -56,6 +59,10 @@ export class Run {
     this.project = project;
     this.emit = options.emit;
     this.#options = options;
+    this.commit = project
+      .head()
+      .then(async (head) => ((await project.differsFrom(head)) ? null : head))
+      .catch(() => null);
     this.#journal = new Journal(root, id);
     this.roles = new Roles(config, { root, ...options });
     this.dispatcher = new Dispatcher(config, { root, journal: this.#journal, emit: options.emit });
@@ -103,9 +110,21 @@ export class Run {
       "incomplete",
       `The budget allows ${callsLeft} calls, and ${what} needs at least ${trials}. Nothing was spent.`,
       {
-        fix: "Raise --max-calls, or lower --repeats.",
+        fix: "Raise --max-calls, or ask for less.",
       },
     );
+  }
+
+  /** Does work for many skills, enough at once to keep the pool busy. It throws only when all of it has ended. */
+  async each<Item, T>(
+    items: Item[],
+    work: (item: Item) => Promise<T>,
+    lanes = this.project.config.concurrency,
+  ): Promise<T[]> {
+    const limit = pLimit(lanes);
+    const started = items.map((item) => limit(() => work(item)));
+    await Promise.allSettled(started);
+    return Promise.all(started);
   }
 
   /** Opens the agent on first use. A missing key or program shows here. */
@@ -168,7 +187,7 @@ export class Run {
       (executor) => executor.close(),
       () => undefined,
     );
-    await this.roles.close();
+    await Promise.all([this.roles.close(), this.commit]);
     this.#journal.close();
     const files = trialFiles(root, this.id);
     if (files.length === 0) return;

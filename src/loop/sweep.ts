@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import { RatchetError } from "../core/errors.js";
 import { takeLock } from "../core/lock.js";
 import type { Improver } from "../core/proposal.js";
@@ -6,7 +5,6 @@ import type { LedgerRecord, Stop } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { type Baseline, baselineTrials } from "./baseline.js";
 import { loopTrials } from "./estimate.js";
-import { settled } from "./evaluate.js";
 import { improve, type Looped, type Start, survey } from "./improve.js";
 import { guardTogether } from "./joint.js";
 import type { Run } from "./run.js";
@@ -100,18 +98,19 @@ async function sweepWave(
   const { project, history } = run;
   const releases: (() => void)[] = [];
   try {
-    const surveys = wave.map((baseline) =>
+    const surveys = await run.each(wave, (baseline) =>
       isolated(run, baseline.subject.skill, result, () => {
         const { name } = baseline.subject.skill;
         releases.push(takeLock(project.root, `skill-${name}`, `testing changes to ${name}`));
         return survey(run, baseline);
       }),
     );
-    const starts = (await settled(surveys)).filter((start) => start !== null);
+    const starts = surveys.filter((start) => start !== null);
     result.drifted.push(
       ...starts.flatMap((start) => driftOf(project, history, start, run.bound(start.baseline.subject.bindings)) ?? []),
     );
-    starts.sort((a, b) => priorityOf(history, b) - priorityOf(history, a));
+    const priorities = new Map(starts.map((start) => [start, priorityOf(history, start)]));
+    starts.sort((a, b) => (priorities.get(b) ?? 0) - (priorities.get(a) ?? 0));
 
     const inPlay = starts.filter(
       ({ baseline, failing, waiting }) =>
@@ -120,11 +119,10 @@ async function sweepWave(
     const queuedBefore = othersWait || result.skills.some(({ outcome }) => outcome === "queued");
     if (!run.stopped && inPlay.length + Number(queuedBefore) > 1) run.dispatcher.budget.allow(BEFORE_JOINT);
 
-    const limit = pLimit(lanesFor(run, starts));
-    const loops = starts.map((start) =>
-      limit(() => isolated(run, start.baseline.subject.skill, result, () => improve(run, improver, start))),
-    );
-    for (const looped of await settled(loops)) if (looped) result.skills.push({ ...looped, skipped: null });
+    const loop = (start: Start): Promise<Looped | null> =>
+      isolated(run, start.baseline.subject.skill, result, () => improve(run, improver, start));
+    for (const looped of await run.each(starts, loop, lanesFor(run, starts)))
+      if (looped) result.skills.push({ ...looped, skipped: null });
   } finally {
     for (const release of releases) release();
   }

@@ -36,6 +36,8 @@ export function readFrontMatter(text: string, file: string): FrontMatter {
 }
 
 function readFields(source: string, file: string, firstLine: number): Pick<FrontMatter, "fields" | "findings"> {
+  const plain = plainFields(source);
+  if (plain) return { fields: plain, findings: [] };
   let line: number | undefined = firstLine;
   try {
     const { value, cuts } = parseYaml(source, file, { firstLine, asWrittenExcept: /^(?!(name|description)$)/ });
@@ -62,6 +64,17 @@ function readFields(source: string, file: string, firstLine: number): Pick<Front
     "The front matter is not valid YAML, so it was read line by line. A stricter agent may skip the skill.";
   const fix = "Give each key once, and quote values that hold `: ` or start with a symbol.";
   return { fields: recover(source), findings: [{ level: "warning", code: "invalid-yaml", message, file, line, fix }] };
+}
+
+/** Most front matter is only `key: some words`. Sparing it the YAML parser matters in a large library. */
+function plainFields(source: string): Record<string, string> | null {
+  const fields = new Map<string, string>();
+  for (const line of source.replace(/\n$/, "").split("\n")) {
+    const [, key, value] = /^([a-z][\w-]{0,63}): ([A-Za-z](?:[ -~]*[!-9;-~])?)$/.exec(line) ?? [];
+    if (!key || !value || fields.has(key) || /: | #|^(true|false|null)$/i.test(value)) return null;
+    fields.set(key, value);
+  }
+  return Object.fromEntries(fields);
 }
 
 /** Reads each top-level key apart, and takes as plain text the ones that YAML refuses. */

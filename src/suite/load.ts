@@ -73,7 +73,8 @@ export async function loadSuite(root: string, skill: Skill): Promise<Suite | nul
   return { skill: skill.name, settings, cases, hash, findings };
 }
 
-function foldersFor(skill: Skill, set: CaseSet): string[] {
+/** The folders in which one set may be: by the skill's name, then by its folder's. */
+export function foldersFor(skill: Skill, set: CaseSet): string[] {
   const names = new Set([skill.name, posix.basename(skill.path)]);
   return [...names].filter((name) => name !== "." && name !== "..").map((name) => `${TOP_FOLDER[set]}/${name}`);
 }

@@ -33,6 +33,15 @@ describe("init", () => {
     expect(repo.read(".gitignore")).toBe("node_modules\n.ratchet/\n");
   });
 
+  test("points to another tool's eval file", async () => {
+    const tests = "tests:\n  - vars: { input: Hello }\n    assert: [{ type: contains, value: Hi }]\n";
+    const repo = repository({
+      "skills/tidy/SKILL.md": skillText("tidy", "Tidy up."),
+      "tests/tidy/promptfooconfig.yaml": `prompts: ["{{input}}"]\n${tests}`,
+    });
+    expect((await repo.api.init()).next[1]).toMatch(/^ratchet import \. .*tests\/tidy\/promptfooconfig.yaml/);
+  });
+
   test("can be run again, adds an agent once, and replaces nothing", async () => {
     const repo = repository(COLOURS);
     await repo.api.init();

@@ -288,6 +288,13 @@ describe("a stack", () => {
     expect(repo.read(SKILL)).toContain(rule("sun", "yellow"));
   });
 
+  test("does not gate the same addition twice", async () => {
+    const addition = { ...FIX, find: "" };
+    const repo = await world({ files, proposals: [addition, addition] });
+    const { candidates } = await repo.api.improve({ skill: "colours" });
+    expect(candidates.map(({ verdict }) => verdict)).toEqual(["improved", "invalid"]);
+  });
+
   test("is adopted whole from its top", async () => {
     const { repo, first, second, states } = await stacked();
     const { json } = await repo.run("adopt", second.id, "--reason", "Good");

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { RatchetError } from "../../core/errors.js";
 import { commitOf } from "../../core/git.js";
 import type { Skill } from "../../core/skill.js";
+import { listed } from "../../core/text.js";
+import { importFiles } from "../cases/import.js";
 import type { Project } from "../project.js";
 
 /** What one skill has and lacks. */
@@ -47,13 +49,32 @@ export async function holdingOf(project: Project, skill: Skill): Promise<Holding
 export async function nextSteps(project: Project, holdings: Holding[]): Promise<string[]> {
   const size = ({ cases }: Holding): number => cases.scripted * 1000 + cases.regression;
   const [best] = holdings.filter((holding) => !holding.problem).sort((a, b) => size(b) - size(a));
-  const name = best?.name ?? "<name>";
+  const importable = await foreignFiles(project, holdings);
+  const foreign = importable.map(({ source }) => source);
+  const name = (best?.cases.regression ? best.name : (importable[0]?.skill ?? best?.name)) ?? "<name>";
   return [
     !project.config.agent && "ratchet init --provider <provider> --model <model>",
     !best && "write skills/<name>/SKILL.md",
     !(await commitOf(project.root, "HEAD")) && 'git add -A && git commit -m "Add skills"',
-    ...(best?.cases.scripted ? [] : [`ratchet cases draft ${name}`, "ratchet review"]),
+    foreign.length > 0 && `ratchet import .    # converts the cases in ${listed(foreign, 2)}`,
+    ...(best?.cases.scripted || foreign.length > 0 ? [] : [`ratchet cases draft ${name}`, "ratchet review"]),
     `ratchet eval ${name}`,
     `ratchet improve ${name}`,
   ].filter((step) => step !== false);
+}
+
+/** Other tools' eval files, for the skills that have no case yet. */
+async function foreignFiles(
+  project: Project,
+  holdings: Holding[],
+): Promise<{ source: string; skill: string | null }[]> {
+  const bare = new Set(holdings.filter(({ lacks }) => lacks.includes("a suite")).map(({ name }) => name));
+  if (bare.size === 0) return [];
+  try {
+    const files = await importFiles(project, project.root, { paths: ["."], preview: true });
+    return files.filter(({ skill, cases }) => skill && bare.has(skill) && cases.length > 0);
+  } catch (error) {
+    if (error instanceof RatchetError) return [];
+    throw error;
+  }
 }
