@@ -49,11 +49,15 @@ export interface Charge {
   usage: Usage;
   /** Set where the cost is known without a price: a local model, or a CLI that reports it. */
   usd?: number;
+  /** The answer came through a batch API, which costs less. */
+  batch?: boolean;
 }
 
 export interface Meter {
   /** Takes one call from the budget, before every request or process, retries included. A fault means: do not call. */
   claim(): Fault | null;
+  /** Set where the budget is on another machine. Awaiting it first keeps the next `claim` from blocking the process. */
+  prepare?(): Promise<void>;
   charge(charge: Charge): void;
 }
 

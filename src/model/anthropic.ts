@@ -1,6 +1,6 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
-import type { Message } from "../core/model.js";
+import type { Message, ModelRequest } from "../core/model.js";
 import { type Answer, type Api, clientOptions, type Endpoint, ModelName, parseReply, withoutVariables } from "./api.js";
 import { AnthropicUsage } from "./usage.js";
 
@@ -24,26 +24,32 @@ const Reply = z.object({
 });
 const ToolUse = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
 
-export function anthropicApi(endpoint: Endpoint): Api {
-  const { role, model, key } = endpoint;
+export function anthropicClient(endpoint: Endpoint): Anthropic {
+  const { role, key } = endpoint;
   // The SDK adds /v1 itself, and compatible servers often read the key from x-api-key alone.
   const options = clientOptions({ ...endpoint, url: endpoint.url.replace(/\/v1\/?$/, "") });
   const defaultHeaders = role.baseUrl && key ? { "x-api-key": key.value } : options.defaultHeaders;
-  const client = withoutVariables("ANTHROPIC_", () => new Anthropic({ ...options, defaultHeaders }));
+  return withoutVariables("ANTHROPIC_", () => new Anthropic({ ...options, defaultHeaders }));
+}
 
-  return async ({ system, messages, tools, schema, maxTokens = MAX_TOKENS }, _quirks, signal) => {
-    const body = {
-      model,
-      max_tokens: maxTokens,
-      temperature: role.temperature,
-      // The tools and the system prompt are the same for every trial of an arm.
-      system: system ? [{ type: "text", text: system, ...CACHED }] : undefined,
-      tools: tools?.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
-      messages: turnsOf(messages),
-      output_config: schema && { format: { type: "json_schema", schema } },
-    };
-    // `messages.create` would print warnings about old models, in the middle of our own output.
-    return answerOf(parseReply(Reply, await client.post("/v1/messages", { body, signal })));
+export function anthropicApi(endpoint: Endpoint): Api {
+  const client = anthropicClient(endpoint);
+  // `messages.create` would print warnings about old models, in the middle of our own output.
+  return async (request, _quirks, signal) =>
+    readAnthropic(await client.post("/v1/messages", { body: anthropicBody(endpoint, request), signal }));
+}
+
+export function anthropicBody({ role, model }: Endpoint, request: ModelRequest): object {
+  const { system, messages, tools, schema, maxTokens = MAX_TOKENS } = request;
+  return {
+    model,
+    max_tokens: maxTokens,
+    temperature: role.temperature,
+    // The tools and the system prompt are the same for every trial of an arm.
+    system: system ? [{ type: "text", text: system, ...CACHED }] : undefined,
+    tools: tools?.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
+    messages: turnsOf(messages),
+    output_config: schema && { format: { type: "json_schema", schema } },
   };
 }
 
@@ -74,7 +80,8 @@ function blocksOf(message: Message): object[] {
   ];
 }
 
-function answerOf({ model, content, stop_reason, usage }: z.infer<typeof Reply>): Answer {
+export function readAnthropic(body: unknown): Answer {
+  const { model, content, stop_reason, usage } = parseReply(Reply, body);
   const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
   const toolRequests = content
     .filter((block) => block.type === "tool_use")

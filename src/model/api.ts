@@ -39,7 +39,12 @@ export function parseReply<T>(schema: z.ZodType<T>, body: unknown): T {
   const error = (body as { error?: { code?: unknown } } | null)?.error;
   if (!error) throw reply.error;
   const status = Number(error.code) >= 400 && Number(error.code) < 600 ? Number(error.code) : 502;
-  throw Object.assign(new Error(JSON.stringify(error)), { status, error, headers: new Headers() });
+  throw statusError(status, error);
+}
+
+/** An error as an SDK throws it for a status outside 2xx. */
+export function statusError(status: number, error: unknown): Error {
+  return Object.assign(new Error(JSON.stringify(error)), { status, error, headers: new Headers() });
 }
 
 /** Builds an SDK's client, which would otherwise take headers, logging and accounts from its vendor's variables. */

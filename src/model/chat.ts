@@ -1,7 +1,7 @@
 import type OpenAI from "openai";
 import { z } from "zod";
-import type { Message } from "../core/model.js";
-import { type Answer, type Api, type Endpoint, ModelName, parseReply } from "./api.js";
+import type { Message, ModelRequest } from "../core/model.js";
+import { type Answer, type Api, type Endpoint, ModelName, parseReply, type Quirk } from "./api.js";
 import { cacheKeyOf, formatOf, openaiClient, readArguments, writeArguments } from "./openai.js";
 import { ChatUsage } from "./usage.js";
 
@@ -35,23 +35,31 @@ const Reply = z.object({
 
 export function chatApi(endpoint: Endpoint): Api {
   const client = openaiClient(endpoint);
-  const { role, model } = endpoint;
+  return async (request, quirks, signal) =>
+    readChat(
+      await client.chat.completions.create(chatBody(endpoint, request, quirks), { signal }),
+      request.messages.length,
+    );
+}
 
-  return async ({ system, messages, tools, schema, maxTokens }, quirks, signal) => {
-    const limit = !role.baseUrl || quirks.includes("max-completion-tokens") ? "max_completion_tokens" : "max_tokens";
-    const body: OpenAI.ChatCompletionCreateParamsNonStreaming = {
-      model,
-      messages: [...(system ? [{ role: "system" as const, content: system }] : []), ...messages.map(messageOf)],
-      tools: tools?.map(({ name, description, parameters }) => ({
-        type: "function",
-        function: { name, description, parameters },
-      })),
-      response_format: schema && { type: "json_schema", json_schema: formatOf(schema) },
-      temperature: role.temperature,
-      prompt_cache_key: cacheKeyOf(endpoint, system),
-      [limit]: maxTokens,
-    };
-    return answerOf(parseReply(Reply, await client.chat.completions.create(body, { signal })), messages.length);
+export function chatBody(
+  endpoint: Endpoint,
+  { system, messages, tools, schema, maxTokens }: ModelRequest,
+  quirks: readonly Quirk[],
+): OpenAI.ChatCompletionCreateParamsNonStreaming {
+  const { role, model } = endpoint;
+  const limit = !role.baseUrl || quirks.includes("max-completion-tokens") ? "max_completion_tokens" : "max_tokens";
+  return {
+    model,
+    messages: [...(system ? [{ role: "system" as const, content: system }] : []), ...messages.map(messageOf)],
+    tools: tools?.map(({ name, description, parameters }) => ({
+      type: "function",
+      function: { name, description, parameters },
+    })),
+    response_format: schema && { type: "json_schema", json_schema: formatOf(schema) },
+    temperature: role.temperature,
+    prompt_cache_key: cacheKeyOf(endpoint, system),
+    [limit]: maxTokens,
   };
 }
 
@@ -67,7 +75,9 @@ function messageOf(message: Message): OpenAI.ChatCompletionMessageParam {
   return { role: "assistant", content: message.text, tool_calls: calls.length ? calls : undefined };
 }
 
-function answerOf({ model, choices: [choice], usage }: z.infer<typeof Reply>, turn: number): Answer {
+export function readChat(body: unknown, turn = 1): Answer {
+  const { model, choices, usage } = parseReply(Reply, body);
+  const [choice] = choices;
   const { content, refusal, tool_calls } = choice.message;
   const text = (Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : content) || refusal || "";
   const calls = (tool_calls ?? []).map((call, index) => ({

@@ -2,7 +2,7 @@ import { CONFIG_FILE, type Role } from "../core/config.js";
 import { RatchetError } from "../core/errors.js";
 import type { Emit } from "../core/events.js";
 import type { Model } from "../core/model.js";
-import type { Api, Endpoint } from "./api.js";
+import type { Api, Destination, Endpoint } from "./api.js";
 import { hostedModel } from "./hosted.js";
 import { keyOf } from "./key.js";
 
@@ -13,8 +13,15 @@ const VENDORS = {
 
 /** Opens the model that a role names. A hosted one is sent nothing until the first call. */
 export async function openModel(role: Role, context: { root: string; emit: Emit }): Promise<Model> {
+  if (role.provider === "local") return (await import("./local/model.js")).localModel(role, context);
+  const destination = destinationOf(role);
+  const { openTransport } = await import("./transport.js");
+  const endpoint = { ...destination, transport: openTransport(destination.url) };
+  return hostedModel(endpoint, await openApi(endpoint), context.emit);
+}
+
+export function destinationOf(role: Role): Destination {
   const { provider, model } = role;
-  if (provider === "local") return (await import("./local/model.js")).localModel(role, context);
   if (provider !== "anthropic" && provider !== "openai") {
     throw new RatchetError("input", `The ${provider} provider is an agent, and a model is needed here.`, {
       file: CONFIG_FILE,
@@ -23,16 +30,16 @@ export async function openModel(role: Role, context: { root: string; emit: Emit 
   }
   if (!model) throw new RatchetError("input", `The ${provider} provider needs \`model\`.`, { file: CONFIG_FILE });
 
-  const url = role.baseUrl ?? VENDORS[provider].url;
-  const key = keyOf(role, VENDORS[provider].variable);
-  const { openTransport } = await import("./transport.js");
-  const endpoint = { role, model, url, key, transport: openTransport(url) };
-  return hostedModel(endpoint, await openApi(endpoint), context.emit);
+  return { role, model, url: role.baseUrl ?? VENDORS[provider].url, key: keyOf(role, VENDORS[provider].variable) };
+}
+
+export function apiOf({ provider, baseUrl, api = baseUrl ? "chat" : "responses" }: Role) {
+  return provider === "anthropic" ? provider : api;
 }
 
 async function openApi(endpoint: Endpoint): Promise<Api> {
-  const { provider, baseUrl, api = baseUrl ? "chat" : "responses" } = endpoint.role;
-  if (provider === "anthropic") return (await import("./anthropic.js")).anthropicApi(endpoint);
+  const api = apiOf(endpoint.role);
+  if (api === "anthropic") return (await import("./anthropic.js")).anthropicApi(endpoint);
   if (api === "chat") return (await import("./chat.js")).chatApi(endpoint);
   return (await import("./responses.js")).responsesApi(endpoint);
 }

@@ -1,7 +1,7 @@
 import type OpenAI from "openai";
 import { z } from "zod";
-import type { Message } from "../core/model.js";
-import { type Answer, type Api, type Endpoint, ModelName, parseReply } from "./api.js";
+import type { Message, ModelRequest } from "../core/model.js";
+import { type Answer, type Api, type Endpoint, ModelName, parseReply, type Quirk } from "./api.js";
 import { cacheKeyOf, formatOf, openaiClient, readArguments, writeArguments } from "./openai.js";
 import { ResponsesUsage } from "./usage.js";
 
@@ -19,28 +19,33 @@ const FunctionCall = z.object({ call_id: z.string(), name: z.string(), arguments
 
 export function responsesApi(endpoint: Endpoint): Api {
   const client = openaiClient(endpoint);
+  return async (request, quirks, signal) =>
+    readResponse(await client.responses.create(responsesBody(endpoint, request, quirks), { signal }));
+}
 
-  return async ({ system, messages, tools, schema, maxTokens }, quirks, signal) => {
-    const body: OpenAI.Responses.ResponseCreateParamsNonStreaming = {
-      model: endpoint.model,
-      instructions: system || undefined,
-      input: messages.flatMap(itemsOf),
-      tools: tools?.map(({ name, description, parameters }) => ({
-        type: "function",
-        name,
-        description,
-        parameters,
-        strict: false,
-      })),
-      text: schema && { format: { type: "json_schema", ...formatOf(schema) } },
-      max_output_tokens: maxTokens,
-      temperature: endpoint.role.temperature,
-      prompt_cache_key: cacheKeyOf(endpoint, system),
-      // Held-out cases are not left with the vendor, so the model's reasoning has to travel with each turn.
-      store: false,
-      include: quirks.includes("no-encrypted-reasoning") ? undefined : ["reasoning.encrypted_content"],
-    };
-    return answerOf(parseReply(Reply, await client.responses.create(body, { signal })));
+export function responsesBody(
+  endpoint: Endpoint,
+  { system, messages, tools, schema, maxTokens }: ModelRequest,
+  quirks: readonly Quirk[],
+): OpenAI.Responses.ResponseCreateParamsNonStreaming {
+  return {
+    model: endpoint.model,
+    instructions: system || undefined,
+    input: messages.flatMap(itemsOf),
+    tools: tools?.map(({ name, description, parameters }) => ({
+      type: "function",
+      name,
+      description,
+      parameters,
+      strict: false,
+    })),
+    text: schema && { format: { type: "json_schema", ...formatOf(schema) } },
+    max_output_tokens: maxTokens,
+    temperature: endpoint.role.temperature,
+    prompt_cache_key: cacheKeyOf(endpoint, system),
+    // Held-out cases are not left with the vendor, so the model's reasoning has to travel with each turn.
+    store: false,
+    include: quirks.includes("no-encrypted-reasoning") ? undefined : ["reasoning.encrypted_content"],
   };
 }
 
@@ -54,7 +59,8 @@ function itemsOf(message: Message): Item[] {
   return message.text ? [{ role: "assistant", content: message.text }, ...calls] : calls;
 }
 
-function answerOf(reply: z.infer<typeof Reply>): Answer {
+export function readResponse(body: unknown): Answer {
+  const reply = parseReply(Reply, body);
   const { model, output, usage } = reply;
   const said = output.filter((item) => item.type === "message");
   // What a model says on the way to its answer is not a part of that answer.

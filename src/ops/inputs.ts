@@ -16,12 +16,17 @@ export const spendingFlags = {
   ...agentFlags,
   repeats: count.max(100_000).optional().describe("Trials of each case in each arm"),
   concurrency: count.max(4096).optional().describe("Trials at once"),
+  queue: z.string().min(1).optional().describe("Run the trials on workers, through this Redis (redis://host:port)"),
   maxAttempts: count.optional().describe("Proposals for each skill"),
   maxCalls: count.optional().describe("Bound on model calls"),
   maxUsd: z.number().positive().optional().describe("Bound on dollars"),
   maxMinutes: z.number().positive().max(20_000).optional().describe("Bound on minutes"),
   dryRun: z.boolean().optional().describe("Estimate the cost, and call no model"),
   resume: z.boolean().optional().describe("Go on with this command's interrupted run"),
+};
+
+export const batchFlag = {
+  batch: z.boolean().optional().describe("Send single-turn baseline and guard trials through the provider's batch API"),
 };
 
 export const skillName = z.string().min(1).describe("A skill's name or folder");
@@ -31,10 +36,10 @@ export const reason = z.string().trim().min(1, "Say why").describe("Why; it is r
 export function runOptions(
   command: string,
   about: unknown,
-  { resume }: { resume?: boolean },
+  { resume, queue, batch }: Pick<RunOptions, "resume" | "queue" | "batch">,
   { emit, signal }: Context,
 ): RunOptions {
-  return { command, about, resume, emit, signal };
+  return { command, about, resume, queue, batch, emit, signal };
 }
 
 /** A loop that reaches a bound has done its job. One that an outage or a person stopped has not. */

@@ -1,5 +1,5 @@
 import { type Charge, type Fault, tokensOf } from "../core/call.js";
-import type { Config } from "../core/config.js";
+import type { Config, Price } from "../core/config.js";
 import type { Emit } from "../core/events.js";
 import type { Stop } from "../core/record.js";
 import { costOf } from "../model/price.js";
@@ -50,12 +50,10 @@ export class Budget {
   /** Gives the charge's cost in dollars, or null when its model has no known price. */
   charge(charge: Charge): number | null {
     const { prices } = this.#config;
-    const name = [charge.model, charge.answered].find((model) => model !== undefined && Object.hasOwn(prices, model));
-    const price = name === undefined ? undefined : prices[name];
-    const usd = price && tokensOf(charge.usage) > 0 ? costOf(charge.usage, price) : (charge.usd ?? null);
+    const usd = dollarsOf(charge, prices);
     if (usd === null && !this.#unpriced.has(charge.model)) {
       this.#unpriced.add(charge.model);
-      const cause = price ? "reports no token counts" : "has no price under `prices` in ratchet.yaml";
+      const cause = priceOf(charge, prices) ? "reports no token counts" : "has no price under `prices` in ratchet.yaml";
       this.#emit({
         type: "note",
         level: "warning",
@@ -65,4 +63,15 @@ export class Budget {
     this.#usd += usd ?? 0;
     return usd;
   }
+}
+
+/** Null when the charge's model has no known price. */
+export function dollarsOf(charge: Charge, prices: Config["prices"]): number | null {
+  const price = priceOf(charge, prices);
+  return price && tokensOf(charge.usage) > 0 ? costOf(charge.usage, price, charge.batch) : (charge.usd ?? null);
+}
+
+function priceOf({ model, answered }: Charge, prices: Config["prices"]): Price | undefined {
+  const name = [model, answered].find((each) => each !== undefined && Object.hasOwn(prices, each));
+  return name === undefined ? undefined : prices[name];
 }

@@ -1,6 +1,7 @@
-import pLimit from "p-limit";
 import type { Call } from "../core/call.js";
 import type { Config } from "../core/config.js";
+import { hasBatches } from "./batch/receipts.js";
+import { poolFor, STOPPED, unrun } from "./pool.js";
 import type { RoleContext, Roles } from "./roles.js";
 import { type Bench, runTrial, type TrialResult, type TrialSpec } from "./trial.js";
 
@@ -18,21 +19,25 @@ export interface Placement {
   batch?: boolean;
 }
 
-export async function openExecutor(config: Config, roles: Roles, _context: RoleContext & Placement): Promise<Executor> {
-  return localExecutor(await roles.bench(), config.concurrency);
+export async function openExecutor(
+  config: Config,
+  roles: Roles,
+  context: RoleContext & Placement & { resume?: boolean },
+): Promise<Executor> {
+  const { root, queue, batch = false, resume } = context;
+  async function direct(): Promise<Executor> {
+    if (queue === undefined) return localExecutor(await roles.bench(), config.concurrency);
+    return (await import("./queue/executor.js")).queueExecutor(config, await roles.sandbox(), { ...context, queue });
+  }
+  // What a run has paid for is collected on resumption, with or without the flag.
+  if (!batch && !(resume && hasBatches(root))) return direct();
+  return (await import("./batch/executor.js")).batchExecutor(config, roles, { ...context, batch }, direct);
 }
 
 function localExecutor(bench: Bench, concurrency: number): Executor {
-  // A trial's deadline starts with the trial, so it must not begin by waiting behind others for a local model.
-  const limit = pLimit(Math.min(concurrency, bench.agent.parallel ?? concurrency));
-  const stopped: TrialResult = {
-    agentTokens: 0,
-    ms: 0,
-    model: null,
-    fault: { kind: "aborted", message: "The run was stopped." },
-  };
+  const limit = poolFor(bench, concurrency);
   return {
-    run: (spec, call) => limit(() => (call.signal.aborted ? stopped : runTrial(bench, spec, call))),
+    run: (spec, call) => limit(() => (call.signal.aborted ? unrun(STOPPED) : runTrial(bench, spec, call))),
     close: () => bench.agent.close(),
   };
 }

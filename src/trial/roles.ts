@@ -50,7 +50,9 @@ export class Roles {
   readonly #open: { close(): Promise<void> }[] = [];
   #sandbox: Promise<Sandbox> | undefined;
 
-  constructor(config: Config, context: RoleContext) {
+  /** `sandbox` is given where it has already been looked for. */
+  constructor(config: Config, context: RoleContext, sandbox?: Sandbox) {
+    this.#sandbox = sandbox && Promise.resolve(sandbox);
     this.#config = config;
     this.#context = context;
   }

@@ -15,14 +15,16 @@ const PATHS = { "/chat/completions": "chat", "/responses": "responses", "/messag
  * - `{hang: true}` for no reply, `{hang: "body"}` for one that never ends, `{cutOff: true}` for a dropped connection.
  *
  * `url` is a baseUrl for `openai`, and `origin` one for `anthropic`. With `record: false`, `requests` stays empty.
+ * `other(incoming, response, text)` serves any other path; mock-batches.ts uses it.
  */
-export async function mockModel(answer, { record = true } = {}) {
+export async function mockModel(answer, { record = true, other } = {}) {
   const requests = [];
   let count = 0;
 
   async function serve(incoming, response, text) {
     const path = incoming.url.split("?")[0];
     const api = Object.entries(PATHS).find(([ending]) => path.endsWith(ending))?.[1];
+    if (!api && other) return other(incoming, response, text);
     if (!api || incoming.method !== "POST") return send(response, { status: 404 });
 
     const body = JSON.parse(text);
@@ -68,7 +70,7 @@ export async function mockModel(answer, { record = true } = {}) {
   };
 }
 
-function complete(reply, request, id) {
+export function complete(reply, request, id) {
   const text = reply.text ?? "";
   const toolCalls = (reply.toolCalls ?? []).map((call, index) => ({ id: `call_${id}_${index}`, args: {}, ...call }));
   const asked = request.messages.reduce((sum, message) => sum + message.text.length, request.system.length);
@@ -83,7 +85,7 @@ function complete(reply, request, id) {
   };
 }
 
-function send(response, { status, headers, body = { error: { message: `The mock answered ${status}.` } } }) {
+export function send(response, { status, headers, body = { error: { message: `The mock answered ${status}.` } } }) {
   response.writeHead(status, { "content-type": "application/json", ...headers });
   response.end(typeof body === "string" ? body : JSON.stringify(body));
 }
