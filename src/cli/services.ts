@@ -9,6 +9,12 @@ export const SERVICES: { name: string; group: string; summary: string; setup(): 
     setup: async () => (await import("./services/watch.js")).setup,
   },
   {
+    name: "worker",
+    group: "Measure and improve",
+    summary: "Run trials from a queue, for another machine",
+    setup: async () => (await import("./services/worker.js")).setup,
+  },
+  {
     name: "review",
     group: "Review and decide",
     summary: "Read the queue and decide, in the terminal",

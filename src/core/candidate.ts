@@ -28,7 +28,8 @@ export const CandidateFacts = z.object({
   verdict: Verdict,
   reasons: z.array(z.string()),
   trials: z.number(),
-  author: z.enum(["improver", "owner", "ablation"]),
+  /** `agent`: proposed over MCP. */
+  author: z.enum(["improver", "owner", "agent", "ablation"]),
   /** The author's reason for the change. */
   why: z.string(),
   /** Null for a handwritten change. */

@@ -8,7 +8,7 @@ import { perform } from "../ops/perform.js";
 import { reportPage } from "../report/page.js";
 import { type Access, foreignness, hasToken, isPrivate } from "./access.js";
 import { failure, failureOf } from "./errors.js";
-import { confine, ROUTES } from "./offered.js";
+import { confine, needsToken, ROUTES } from "./offered.js";
 import { EXIT_CODE_HEADER, openApi } from "./openapi.js";
 
 export interface Service extends Access {
@@ -39,7 +39,7 @@ export function createApp(service: Service): Hono {
   app.get("/openapi.json", async (c) => c.json(await openApi(service.version, isPrivate(service))));
   for (const route of ROUTES) {
     app.post(route.path, async ({ req }) => {
-      if (route.effect !== "read" && !hasToken(service, req.raw)) return unauthorised(req.method);
+      if (needsToken(route) && !hasToken(service, req.raw)) return unauthorised(req.method);
       const signal = AbortSignal.any([req.raw.signal, service.signal]);
       const text = await readBody(req.raw);
       if (text === null) return failure(413, { kind: "input", message: "The body is over 1 MB." });

@@ -11,6 +11,8 @@ interface Offer {
   fields: string[];
   /** Those of them that may name a file or a folder. */
   paths?: string[];
+  /** Needs the token even though it only reads. */
+  private?: boolean;
 }
 
 const AGENT = ["provider", "model"];
@@ -42,7 +44,8 @@ const OFFERED = {
   "cases add": {
     fields: ["skill", "input", "contains", "notContains", "regex", "expect", "bad", "heldout", "shouldNotApply"],
   },
-  "cases list": { fields: ["skill"] },
+  // Drafts hold text from harvested transcripts, which is not in the repository.
+  "cases list": { fields: ["skill"], private: true },
   "cases accept": { fields: ["ids", "all", "skill"] },
   "cases discard": { fields: ["ids", "all", "skill"] },
   status: { fields: AGENT },
@@ -82,4 +85,8 @@ export function confine({ name, fields, paths = [] }: Route, input: Record<strin
     if (isInside(root, path) && isInside(root, realPath(resolve(root, path)) ?? path)) continue;
     throw new RatchetError("input", `${key}: Over HTTP, a path must stay in the repository.`);
   }
+}
+
+export function needsToken(route: Route): boolean {
+  return route.effect !== "read" || route.private === true;
 }

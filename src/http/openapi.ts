@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Estimate } from "../loop/estimate.js";
 import { ErrorDocument } from "./errors.js";
-import { inputOf, ROUTES, type Route } from "./offered.js";
+import { inputOf, needsToken, ROUTES, type Route } from "./offered.js";
 
 export const EXIT_CODE_HEADER = "Ratchet-Exit-Code";
 
@@ -42,7 +42,7 @@ async function describe(route: Route, isPrivate: boolean): Promise<object> {
     operationId: route.name.replace(/ (\w)/, (_match, letter: string) => letter.toUpperCase()),
     summary: route.summary,
     tags: [route.effect],
-    security: isPrivate && route.effect === "read" ? [] : [{ token: [] }],
+    security: isPrivate && !needsToken(route) ? [] : [{ token: [] }],
     requestBody: { required: Boolean(input.required?.length), content: json(input) },
     responses: {
       200: {

@@ -8,11 +8,12 @@ import { writeAtomic } from "../core/files.js";
 import { Grade } from "../core/grade.js";
 import { sha256 } from "../core/hash.js";
 import { LEDGER, SCRATCH, scratchFolder } from "../core/layout.js";
+import { CaseStamp } from "./case-stamp.js";
 import { listFiles } from "./record-file.js";
 
 export const CITED = `${LEDGER}/transcripts`;
 
-export const GradedTranscript = z.object({ transcript: Transcript, grade: Grade });
+export const GradedTranscript = z.object({ transcript: Transcript, grade: Grade, stamp: CaseStamp });
 export type GradedTranscript = z.infer<typeof GradedTranscript>;
 
 const hashOfText = (text: string | Buffer): string => sha256(text).slice(0, 32);

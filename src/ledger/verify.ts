@@ -7,6 +7,7 @@ import type { Finding } from "../core/finding.js";
 import { entriesOf, git } from "../core/git.js";
 import { short } from "../core/hash.js";
 import type { LedgerRecord, WholeRecord } from "../core/record.js";
+import { plural } from "../core/text.js";
 import { listFiles, RECORDS, readRecord, recordPath, withoutDetail } from "./record-file.js";
 import { loadFile } from "./stored-files.js";
 import { CITED, citedPath, readTranscript } from "./transcripts.js";
@@ -84,9 +85,19 @@ export function verifyLedger(root: string): Verification {
 /** No later record names the newest ones, so only git can tell that one of those was deleted. */
 export async function deletedRecords(root: string): Promise<Finding[]> {
   const log = await git(root, ["log", "-z", "--format=", "--name-only", "--relative", "--no-renames", "--", RECORDS]);
-  return [...new Set(entriesOf(log).map((file) => file.trim()))]
-    .filter((file) => file.endsWith(".json") && !existsSync(join(root, file)))
-    .map((file) => broken("record-deleted", file, "This record was committed and has since been deleted."));
+  const deleted = [...new Set(entriesOf(log).map((file) => file.trim()))].filter(
+    (file) => file.endsWith(".json") && !existsSync(join(root, file)),
+  );
+  // Names start with the time. Had the present records been built on older ones, they would name them as parents.
+  const [oldest = ""] = listFiles(root, RECORDS);
+  const earlier = deleted.filter((file) => file < oldest).length;
+  const message = `The ledger was started anew. Git's history holds ${plural(earlier, "record")} from before that.`;
+  return [
+    ...deleted
+      .filter((file) => file >= oldest)
+      .map((file) => broken("record-deleted", file, "This record was committed and has since been deleted.")),
+    ...(earlier > 0 ? [{ level: "warning" as const, code: "ledger-restarted", message }] : []),
+  ];
 }
 
 /** The transcripts that a reviewer is shown: those of the cells that changed, were suspected, or still fail. */

@@ -59,12 +59,6 @@ export async function evaluate(
   });
 }
 
-/** Like Promise.all, but nothing is still running when it throws, so the run can be sealed. */
-export async function settled<T>(work: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
-}
-
 function requireKnown(noun: string, asked: string[], known: string[]): void {
   const unknown = asked.find((name) => !known.includes(name));
   if (unknown === undefined) return;

@@ -38,11 +38,12 @@ export async function gateCandidate(
     bare: { cells: bare, side: active.side },
   });
   const comparison = against(base);
+  const handwritten = author === "owner" || author === "agent";
   const settings = {
     ...stakes(run, baseline, base.skill, candidate.skill),
     requireHeldoutGain: run.project.config.gate.requireHeldoutGain,
-    alwaysGuard: author === "owner",
-    mayBeLeaner: sizeOf(base.skill) - sizeOf(candidate.skill) >= (author === "owner" ? 1 : LEAST_SAVING),
+    alwaysGuard: handwritten,
+    mayBeLeaner: sizeOf(base.skill) - sizeOf(candidate.skill) >= (handwritten ? 1 : LEAST_SAVING),
   };
   const result = await compare(run, scope, comparison, (input) => decide({ ...input, ...settings }));
   let ending = {

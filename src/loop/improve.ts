@@ -128,7 +128,11 @@ async function askImprover(
   const reply = result.value;
   if ("proposal" in reply) run.emit({ type: "proposal", skill, attempt, ...reply.proposal });
   if ("unusable" in reply)
-    run.emit({ type: "note", level: "info", message: `Attempt ${attempt} gave no proposal. ${reply.unusable}` });
+    run.emit({
+      type: "note",
+      level: "info",
+      message: `${skill}: attempt ${attempt} gave no proposal. ${reply.unusable}`,
+    });
   return reply;
 }
 
@@ -144,6 +148,7 @@ function conclude(
   const unjudged = version === baseline.active && ending.verdicts.some((record) => record.verdict === "inconclusive");
   const stopped = run.stopped ?? (outage || unjudged || unmeasured.length > 0 ? "outage" : null);
   if (stopped) run.incomplete = true;
+  run.emit({ type: "phase", skill: skill.name, phase: "done" });
 
   const unfinished = ending.failures.length > 0 || unmeasured.length > 0;
   const errors =

@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { filesAt } from "../candidate/at-ref.js";
 import { History } from "../candidate/history.js";
 import { RatchetError } from "../core/errors.js";
 import { commitOf } from "../core/git.js";
@@ -14,6 +13,7 @@ import { barred, setbacksOf } from "./brief.js";
 import { recordMeasurement } from "./measure.js";
 import type { Project } from "./project.js";
 import type { Run } from "./run.js";
+import { skillAt } from "./snapshot.js";
 import { type Draft, submit } from "./submit.js";
 
 /** A version of a skill from a folder (the skill's own, or a copy of the repository) or from a git ref. */
@@ -34,9 +34,9 @@ export async function readVersion(project: Project, active: Skill, from: string,
   }
   const commit = await commitOf(project.root, from);
   if (!commit) throw new RatchetError("input", `"${from}" is neither a folder nor a git ref.`);
-  const files = await filesAt(project.root, commit, active.path);
-  if (Object.keys(files).length === 0) throw new RatchetError("input", `${from} has no folder ${active.path}.`);
-  return skillFromFiles(active.path, files);
+  const skill = await skillAt(project, commit, active.path);
+  if (skill) return skill;
+  throw new RatchetError("input", `${from} has no folder ${active.path}.`);
 }
 
 /** Puts a handwritten version through the gate. One that already waits in the queue costs nothing. */
@@ -44,7 +44,7 @@ export async function propose(
   run: Run,
   baseline: Baseline,
   candidate: Skill,
-  why: string,
+  { author, why }: Pick<Draft, "author" | "why">,
 ): Promise<LedgerRecord<"verdict">> {
   const { subject, active } = baseline;
   const history = new History(run.history);
@@ -66,7 +66,7 @@ export async function propose(
   // A stale or unfinished candidate of the same bytes is tested again, and not listed twice.
   const again = same && !same.parent && !history.decisions.has(same.candidate) && vetting.problems.length === 0;
   return gateDraft(run, baseline, active, {
-    author: "owner",
+    author,
     why,
     proposal: null,
     vetting,

@@ -10,9 +10,6 @@ import { operation as showOperation } from "../ops/show.js";
 import { openly } from "./errors.js";
 import { call, defineTool, type ToolContext } from "./tool.js";
 
-/** Starts the reason of every candidate that an agent proposes, so that a reviewer knows whose it is. */
-export const BY_AGENT = "An agent proposed this over MCP: ";
-
 const Listed = Candidate.pick({
   id: true,
   skill: true,
@@ -63,7 +60,7 @@ export async function shown(id: string, context: ToolContext): Promise<z.input<t
     ? cells.length === then.length
     : (await suiteOf(record.skill))?.hash === record.bindings.suite;
   // A person may have written their change while looking at held-out cases.
-  const isOpen = unmoved && (author !== "owner" || why.startsWith(BY_AGENT));
+  const isOpen = unmoved && author !== "owner";
   const feedback = isQueued(record.verdict) ? null : record.feedback;
   const texts = isOpen ? { why, patch, feedback } : { why: null, patch: null, feedback: null };
   return { ...listed(candidate), ...texts, cells };

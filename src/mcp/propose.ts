@@ -7,7 +7,7 @@ import type { Skill } from "../core/skill.js";
 import { skillName } from "../ops/inputs.js";
 import { operation } from "../ops/propose.js";
 import { skillFromFiles } from "../skill/load.js";
-import { BY_AGENT, Shown, shown } from "./candidates.js";
+import { Shown, shown } from "./candidates.js";
 import { OpenError, openly } from "./errors.js";
 import { regressionCases } from "./skills.js";
 import { call, defineTool } from "./tool.js";
@@ -35,7 +35,7 @@ export const propose = defineTool({
     const from = mkdtempSync(join(scratchFolder(project.root, "proposals"), "mcp-"));
     try {
       writeFiles(from, files);
-      const { id } = await call(operation, { skill: skill.path, from, why: BY_AGENT + asked.why }, context);
+      const { id } = await call(operation, { skill: skill.path, from, why: asked.why }, context);
       return await shown(id, context);
     } finally {
       rmSync(from, { recursive: true, force: true });

@@ -28,6 +28,11 @@ export async function call<Input extends z.ZodObject, Output extends z.ZodType>(
   input: z.input<Input>,
   { project, signal }: ToolContext,
 ): Promise<z.output<Output>> {
-  const { output } = await perform(operation, input, { directory: project.root, emit: () => {}, signal });
+  const { output } = await perform(operation, input, {
+    directory: project.root,
+    emit: () => {},
+    signal,
+    byAgent: true,
+  });
   return output as z.output<Output>;
 }

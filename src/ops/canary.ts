@@ -2,7 +2,6 @@ import { z } from "zod";
 import { Spent } from "../core/events.js";
 import { Stop } from "../core/record.js";
 import { estimate } from "../loop/estimate.js";
-import { settled } from "../loop/evaluate.js";
 import { openProject } from "../loop/project.js";
 import { withRun } from "../loop/run.js";
 import { Canary, cohortsOf, runCanary } from "../loop/studies/canary.js";
@@ -33,7 +32,7 @@ export const operation = defineOperation({
     const { project, cohorts, least } = await prepare(asked, context);
     return withRun(project, runOptions("canary", [asked.skills, asked.tag], asked, context), async (run) => {
       run.require(least, "this canary");
-      const skills = await settled(cohorts.map((cohort) => runCanary(run, cohort)));
+      const skills = await run.each(cohorts, (cohort) => runCanary(run, cohort));
       return { tag: asked.tag, skills, spent: run.spent(), stopped: run.stopped };
     });
   },

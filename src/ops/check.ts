@@ -6,7 +6,6 @@ import { Spent } from "../core/events.js";
 import { writeAtomic } from "../core/files.js";
 import { Stop } from "../core/record.js";
 import { estimate } from "../loop/estimate.js";
-import { settled } from "../loop/evaluate.js";
 import { openProject } from "../loop/project.js";
 import { withRun } from "../loop/run.js";
 import { CheckedSkill, checkSkill, unrunEntry } from "../loop/studies/check.js";
@@ -47,7 +46,7 @@ export const operation = defineOperation({
     const about = [request.mergeBase, planned.map(({ after }) => after?.version)];
     const result = planned.some(({ baseline }) => baseline)
       ? await withRun(project, runOptions("check", about, asked, context), async (run) => ({
-          skills: await settled(planned.map((each) => checkSkill(run, each, planned))),
+          skills: await run.each(planned, (each) => checkSkill(run, each, planned)),
           spent: run.spent(),
           stopped: run.stopped,
         }))

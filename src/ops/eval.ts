@@ -7,7 +7,7 @@ import { type Evaluation, evaluate, planEvaluations } from "../loop/evaluate.js"
 import { openProject, type Project } from "../loop/project.js";
 import { withRun } from "../loop/run.js";
 import { subjectsOf } from "../loop/subject.js";
-import { runOptions, spendingFlags } from "./inputs.js";
+import { batchFlag, runOptions, spendingFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 
 const input = z.strictObject({
@@ -20,6 +20,7 @@ const input = z.strictObject({
   cases: z.array(z.string()).optional().describe("Only the cases with these ids"),
   tags: z.array(z.string()).optional().describe("Only the cases with one of these tags"),
   ...spendingFlags,
+  ...batchFlag,
 });
 
 async function plan(project: Project, asked: z.output<typeof input>): Promise<Evaluation[]> {

@@ -7,6 +7,8 @@ export interface Context {
   directory: string;
   emit: Emit;
   signal: AbortSignal;
+  /** Set when the caller is an agent and not the owner. */
+  byAgent?: boolean;
 }
 
 /** 0: done and good. 1: done, with a failing verdict. 3: incomplete. Bad input is thrown. */

@@ -38,7 +38,10 @@ export const operation = defineOperation({
   async run(asked, context) {
     const { project, baseline, candidate } = await prepare(asked, context);
     return withRun(project, runOptions("propose", candidate.version, asked, context), async (run) => {
-      const verdict = await propose(run, baseline, candidate, asked.why);
+      const verdict = await propose(run, baseline, candidate, {
+        author: context.byAgent ? "agent" : "owner",
+        why: asked.why,
+      });
       return { ...(await candidateOf(run.current(), verdict)), spent: run.spent() };
     });
   },

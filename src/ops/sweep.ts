@@ -9,7 +9,7 @@ import { type RunOptions, withRun } from "../loop/run.js";
 import { sweep } from "../loop/sweep.js";
 import { planSweep } from "../loop/sweep-plan.js";
 import { Digest, digestMarkdown } from "./digest.js";
-import { loopExitCode, runOptions, spendingFlags } from "./inputs.js";
+import { batchFlag, loopExitCode, runOptions, spendingFlags } from "./inputs.js";
 import { defineOperation, type ExitCode } from "./operation.js";
 
 export function runSweep(project: Project, names: string[], options: RunOptions): Promise<Digest> {
@@ -53,6 +53,7 @@ export const operation = defineOperation({
       .describe("Default: every skill with a suite that has changed or has something to fix"),
     markdown: z.string().min(1).optional().describe("Also write the digest to this file"),
     ...spendingFlags,
+    ...batchFlag,
   }),
   positional: ["skills"],
   output: Digest,

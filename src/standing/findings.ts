@@ -63,7 +63,8 @@ function debts({ name, tested, waiver, used, enforced, evidence }: Derived, entr
   if (state === "untracked")
     add("warning", "no-page", `git does not track the page of ${name}.`, `Run \`git add ${page}\`.`);
 
-  const gate = "Run `npx skill-ratchet verify` in a CI job that changes to the skills select.";
+  const gate =
+    "Run `ratchet verify` in a CI job that runs when a skill changes; `ratchet init --ci github` writes one.";
   const nearest = evidence.enforced.find((job) => job.enforces === enforced);
   const why = nearest ? ` ${nearest.file}: ${nearest.why}` : "";
   if (enforced === false) add("warning", "no-ci-gate", `No CI job enforces ${name}.${why}`, gate);

@@ -6,6 +6,7 @@ import type { Emit } from "../core/events.js";
 import type { Outcome } from "../core/grade.js";
 import type { Stop } from "../core/record.js";
 import { oneLine } from "../core/text.js";
+import { stampOf } from "../ledger/case-stamp.js";
 import { type GradedTranscript, loadTranscript, transcriptSaver } from "../ledger/transcripts.js";
 import type { TrialLine } from "../ledger/trial-file.js";
 import { Budget } from "./budget.js";
@@ -116,7 +117,8 @@ export class Dispatcher {
         if (isOwn) this.#troubles.set(scope, new RatchetError("input", result.fault.message));
         return this.#cut(scope, key, spent, isOwn ? { ...result.fault, kind: "aborted" } : result.fault);
       }
-      graded = "fault" in result ? null : { transcript: result.transcript, grade: result.grade };
+      graded =
+        "fault" in result ? null : { transcript: result.transcript, grade: result.grade, stamp: stampOf(spec.case) };
       line = {
         type: "trial",
         key,

@@ -169,7 +169,7 @@ describe("access", () => {
     const { url } = await serving(repo);
     const wrong = [{}, { authorization: "Bearer " }, { authorization: `Bearer ${TOKEN}x` }, basic];
     for (const headers of wrong) {
-      for (const { path } of ROUTES.filter(({ effect }) => effect !== "read")) {
+      for (const { path } of ROUTES.filter(({ effect, name }) => effect !== "read" || name === "cases list")) {
         expect((await fetch(url + path, { method: "POST", headers })).status, path).toBe(401);
       }
     }

@@ -82,6 +82,14 @@ describe("a ledger with a queued candidate", () => {
     expect([code, codes(json)]).toEqual([1, expect.arrayContaining(["record-deleted"])]);
   });
 
+  test("says that it was started anew, once a new one has begun", async () => {
+    const { repo, path } = await copy();
+    rmSync(path("ledger"), { recursive: true });
+    expect((await repo.api.ledgerVerify()).ok).toBe(false);
+    new Ledger(repo.root).append(note("Anew"));
+    expect(await repo.api.ledgerVerify()).toMatchObject({ ok: true, findings: [{ code: "ledger-restarted" }] });
+  });
+
   test("is read the same with a deleted, a torn or an edited index", async () => {
     const { repo, path } = await copy();
     const expected = await repo.api.queue();

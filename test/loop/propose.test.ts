@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folder, skillText } from "../support/builders.js";
 import { obey, rule, rules, skillFiles, world } from "../support/world.js";
@@ -36,6 +38,18 @@ test("takes a git ref, and gives the same version as a folder would", async () =
   await expect(repo.api.propose({ skill: "colours", from: "--nothing" })).rejects.toThrow(
     /neither a folder nor a git ref/,
   );
+});
+
+test("a link in a ref cannot bring held-out cases into a skill", async () => {
+  const repo = await world();
+  repo.git("checkout", "-qb", "linked");
+  symlinkSync("../../heldout/colours/cases.json", join(repo.root, "skills/colours/notes.md"));
+  repo.commit();
+  repo.git("checkout", "-q", "main");
+  expect(await repo.api.propose({ skill: "colours", from: "linked" })).toMatchObject({
+    verdict: "invalid",
+    reasons: ["It changes nothing."],
+  });
 });
 
 test("a change that only does harm is regressed and exits 1, and is invalid the second time", async () => {

@@ -178,7 +178,7 @@ describe("an agent", () => {
     const { id } = await (await connect(repo.root)).call("propose", { skill: "colours", files, why: "It is blue." });
     expect(repo.read("skills/colours/SKILL.md")).toBe(MARKED["skills/colours/SKILL.md"]);
     expect(readdirSync(join(repo.root, ".ratchet/proposals"))).toEqual([]);
-    expect((await repo.api.show({ id })).why).toBe("An agent proposed this over MCP: It is blue.");
+    expect(await repo.api.show({ id })).toMatchObject({ author: "agent", why: "It is blue." });
     await repo.api.adopt({ id, reason: "Right." });
     expect(repo.read("skills/colours/SKILL.md")).toBe(files["SKILL.md"]);
     expect(repo.git("ls-files", "skills").split("\n")).toEqual([

@@ -1,4 +1,3 @@
-import { filesAt } from "../../candidate/at-ref.js";
 import { changesBetween, patchOf } from "../../candidate/changes.js";
 import type { Counts } from "../../core/evidence.js";
 import { hashFile } from "../../core/files.js";
@@ -7,13 +6,13 @@ import { hashOf } from "../../core/hash.js";
 import type { Skill } from "../../core/skill.js";
 import type { Suite } from "../../core/suite.js";
 import { plural } from "../../core/text.js";
-import { skillFromFiles } from "../../skill/load.js";
 import { declaredTools } from "../../standing/page.js";
 import { isPassing, RECEIPT_FORMAT, type Receipt } from "../../standing/receipt.js";
 import { decidingRun } from "../../standing/tested.js";
 import type { Explained } from "../../standing/types.js";
 import { quotesHeldout } from "../heldout-quotes.js";
 import type { Project } from "../project.js";
+import { skillAt } from "../snapshot.js";
 import { gather } from "./gather.js";
 import { cellsWithSkill, type SuiteRun } from "./runs.js";
 
@@ -82,7 +81,8 @@ function suiteClaim(
   };
 }
 
-async function changesOf({ root }: Project, skill: Skill, suite: Suite | null): Promise<Receipt["changes"]> {
+async function changesOf(project: Project, skill: Skill, suite: Suite | null): Promise<Receipt["changes"]> {
+  const { root } = project;
   if (skill.path.startsWith("../") || !(await commitOf(root, "HEAD"))) return null;
   const commits = await git(root, [
     "rev-list",
@@ -93,8 +93,8 @@ async function changesOf({ root }: Project, skill: Skill, suite: Suite | null): 
     literal(skill.path),
   ]);
   for (const commit of commits.split("\n").filter(Boolean)) {
-    const earlier = skillFromFiles(skill.path, await filesAt(root, commit, skill.path));
-    if (!earlier.valid || earlier.version === skill.version) continue;
+    const earlier = await skillAt(project, commit, skill.path);
+    if (!earlier?.valid || earlier.version === skill.version) continue;
     const changes = changesBetween(earlier.files, skill.files);
     const patch = await patchOf(".", changes);
     // The rest of the patch is in the folder that the installer already has.

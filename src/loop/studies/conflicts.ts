@@ -8,7 +8,6 @@ import { listed, plural } from "../../core/text.js";
 import { isFailing } from "../baseline.js";
 import { bindingsOf } from "../bindings.js";
 import { allDeployments, type Deployment } from "../deployments.js";
-import { settled } from "../evaluate.js";
 import { fill, neverTogether } from "../measure.js";
 import type { Project } from "../project.js";
 import type { Run } from "../run.js";
@@ -71,12 +70,10 @@ export async function companiesOf(project: Project, asked: string | undefined): 
 /** Runs every case with the whole deployment, and looks further only where one fails. No pair is tried by itself. */
 export async function searchDeployment(run: Run, { name, members, cells }: Company): Promise<SearchedDeployment> {
   const side = new Side();
-  const searches = await settled(
-    members.map(async (skill) => {
-      const own = cells.filter((cell) => cell.name.skill === skill.name);
-      return { skill, own, ...(await searchSkill(run, name, side, own)) };
-    }),
-  );
+  const searches = await run.each(members, async (skill) => {
+    const own = cells.filter((cell) => cell.name.skill === skill.name);
+    return { skill, own, ...(await searchSkill(run, name, side, own)) };
+  });
   const skills: SearchedDeployment["skills"] = [];
   for (const { skill, own, conflicts, complete, consulted, failingAlone } of searches) {
     const strangers = neverLoadedWith(side, cells, skill.name);

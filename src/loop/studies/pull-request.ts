@@ -13,7 +13,7 @@ import { listed, plural } from "../../core/text.js";
 import { findSkills } from "../../skill/find.js";
 import { suiteOrNull } from "../bindings.js";
 import { Project } from "../project.js";
-import { atCommit } from "./snapshot.js";
+import { atCommit } from "../snapshot.js";
 
 /** One skill at the merge base and in the working tree. */
 export interface SkillChange {

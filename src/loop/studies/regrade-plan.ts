@@ -1,20 +1,17 @@
 import { RatchetError } from "../../core/errors.js";
-import { hashFiles } from "../../core/files.js";
 import type { Skill } from "../../core/skill.js";
 import type { Case, Suite } from "../../core/suite.js";
+import { stampOf } from "../../ledger/case-stamp.js";
 import { type GradedTranscript, loadTranscript } from "../../ledger/transcripts.js";
 import type { TrialLine } from "../../ledger/trial-file.js";
 import type { Project } from "../project.js";
 import { activeSkill } from "../queue.js";
-import { casesThen } from "./cases-then.js";
 import { trialsOf } from "./runs.js";
 
 /** Trials that left the same transcript on the same case. They are graded once. */
 export interface Stored extends GradedTranscript {
   lines: TrialLine[];
   case: Case;
-  /** The case as the run had it, where that is known. */
-  was: Case | undefined;
 }
 
 export interface Regrading {
@@ -32,17 +29,16 @@ export async function planRegrading(project: Project, run: string): Promise<Regr
     const skill = activeSkill(project, name);
     const suite = skill && (await project.suite(skill));
     const subject = skill && suite ? { skill, suite } : null;
-    const then = subject && (await casesThen(project, { run, skill: subject.skill, trials: lines }, subject.suite));
-    const [now, before] = [suite?.cases, then].map((each) => new Map(each?.map((item) => [item.id, item])));
+    const cases = new Map(suite?.cases.map((item) => [item.id, item]));
     const stored: Stored[] = [];
     const skips: { case: string; why: string }[] = [];
     for (const [, same] of groups(lines, (line) => JSON.stringify([line.case, line.arm, line.transcript]))) {
       const { case: id, transcript } = same[0] as TrialLine;
       const graded = transcript ? loadTranscript(project.root, transcript, run) : null;
-      const [item, was] = [now?.get(id), before?.get(id)];
-      const why = !item ? "The case no longer exists." : !graded ? missing(transcript) : obstacle(graded, item, was);
+      const item = cases.get(id);
+      const why = !item ? "The case no longer exists." : !graded ? missing(transcript) : obstacle(graded, item);
       if (why) skips.push(...same.map(() => ({ case: id, why })));
-      else if (item && graded) stored.push({ ...graded, lines: same, case: item, was });
+      else if (item && graded) stored.push({ ...graded, lines: same, case: item });
     }
     const skipped = [...groups(skips, (skip) => JSON.stringify(skip)).values()].flatMap((same) =>
       same.slice(0, 1).map((skip) => ({ ...skip, trials: same.length })),
@@ -57,13 +53,9 @@ function missing(transcript: string | null): string {
   return transcript ? "Its transcript is not on this machine." : "The trial ended in an error and left no transcript.";
 }
 
-function obstacle({ transcript }: GradedTranscript, item: Case, was: Case | undefined): string | null {
+function obstacle({ transcript, stamp }: GradedTranscript, item: Case): string | null {
   if (transcript.input !== item.input) return "The case's input has changed.";
-  if (was) return hashFiles(was.files) === hashFiles(item.files) ? null : "The case's files have changed.";
-  // An agent that called no tool saw no file, so its answer holds for a case that has none.
-  const sawNoFile = transcript.toolsReported && transcript.steps.every((step) => step.type !== "tool");
-  if (sawNoFile && Object.keys(item.files).length === 0) return null;
-  return "The run's version of the case is not in git, so its files may have changed.";
+  return stamp.files === stampOf(item).files ? null : "The case's files have changed.";
 }
 
 export function groups<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {

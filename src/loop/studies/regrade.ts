@@ -1,20 +1,17 @@
-import pLimit from "p-limit";
 import { z } from "zod";
 import { type Call, fault } from "../../core/call.js";
 import { RatchetError } from "../../core/errors.js";
 import { Arm, Counts } from "../../core/evidence.js";
-import { hashFiles } from "../../core/files.js";
 import { type CheckResult, type Grade, Outcome } from "../../core/grade.js";
-import { canonical } from "../../core/hash.js";
 import type { Model } from "../../core/model.js";
 import type { Suite } from "../../core/suite.js";
 import { plural } from "../../core/text.js";
 import { describeCheck } from "../../grade/describe.js";
 import { addJudgments, grade } from "../../grade/grade.js";
 import { NO_WORKSPACE } from "../../grade/observation.js";
+import { checkStamp } from "../../ledger/case-stamp.js";
 import { ROLE_TIMEOUT } from "../../trial/roles.js";
 import { bindingsOf } from "../bindings.js";
-import { settled } from "../evaluate.js";
 import type { Run } from "../run.js";
 import { groups, type Regrading, type Stored } from "./regrade-plan.js";
 
@@ -40,17 +37,14 @@ export const needsJudge = (stored: Stored): boolean => stored.case.checks.some((
 
 /** Grades the stored transcripts of `source` again. No agent runs. */
 export async function regrade(run: Run, source: string, plans: Regrading[], signal: AbortSignal): Promise<Regraded[]> {
-  const { judge: role, concurrency } = run.project.config;
+  const { judge: role } = run.project.config;
   const questions = role ? plans.flatMap(({ stored }) => stored).filter(needsJudge).length : 0;
   run.require(questions, "judging these transcripts");
   const judge = role && questions > 0 ? await run.roles.model(role) : null;
-  const limit = pLimit(concurrency);
   const results: Regraded[] = [];
   for (const plan of plans) {
     const { subject, stored } = plan;
-    const grades = subject
-      ? await settled(stored.map((each) => limit(() => gradeAgain(run, subject.suite, each, judge, signal))))
-      : [];
+    const grades = subject ? await run.each(stored, (each) => gradeAgain(run, subject.suite, each, judge, signal)) : [];
     const result = summarise(plan, grades);
     results.push(result);
     if (result.errors.length > 0) run.incomplete = true;
@@ -110,13 +104,12 @@ async function gradeAgain(
 }
 
 /** The stored result of a check that needs the workspace, if that check and its files are as they were. */
-function kept({ case: item, was, grade }: Stored, { check }: CheckResult): CheckResult | undefined {
-  if (!was || hashFiles(was.checkFiles) !== hashFiles(item.checkFiles)) return undefined;
-  const [now, then] = [item, was].map(({ checks }) => checks.filter((each) => describeCheck(each) === check));
+function kept({ case: item, stamp, grade }: Stored, { check }: CheckResult): CheckResult | undefined {
+  const alike = item.checks.filter((each) => describeCheck(each) === check);
   const results = grade.checks.filter((result) => result.check === check);
-  return canonical(now) === canonical(then)
-    ? (results.find(({ outcome }) => outcome !== "pass") ?? results[0])
-    : undefined;
+  const unchanged =
+    alike.length === results.length && alike.every((each) => stamp.checks.includes(checkStamp(item, each)));
+  return unchanged ? (results.find(({ outcome }) => outcome !== "pass") ?? results[0]) : undefined;
 }
 
 function summarise({ name, subject, stored, skipped }: Regrading, grades: Grade[]): Regraded {
