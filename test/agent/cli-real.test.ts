@@ -11,6 +11,8 @@ import { findSandbox } from "../../src/workspace/sandbox.js";
 import { openWorkspace } from "../../src/workspace/workspace.js";
 import { folder, makeCall, skillText, write } from "../support/builders.js";
 import { mockModel } from "../support/mock-model.js";
+import { repository, start } from "../support/repo.js";
+import { caseOf, change, rules } from "../support/world.js";
 import { stored } from "./support.js";
 
 const INSTALLED = process.env.RATCHET_TEST_CLIS;
@@ -378,6 +380,84 @@ describe.skipIf(!INSTALLED).each(Object.keys(CLIS))("%s", (provider) => {
     expect(mock.requests[1].headers.authorization).toBe(`Bearer ${token}`);
     expect(sent(mock)).not.toMatch(/made-up|PERSONAL/);
     expect(readFileSync(join(process.env.CODEX_HOME, "auth.json"), "utf8")).toBe(auth);
+  });
+});
+
+describe.skipIf(!INSTALLED).each(Object.keys(CLIS))("%s under the ratchet command", (provider) => {
+  const cli = CLIS[provider];
+  const isBrief = ({ messages }) => messages.some(({ text }) => text.includes("a copy of the skill in skill/"));
+  const results = ({ messages }) => messages.filter(({ role }) => role === "tool").map(({ text }) => text);
+
+  /** Loads the skill when asked about a colour, and follows its rule. */
+  function agent(request) {
+    const everything = [request.system, ...request.messages.map(({ text }) => text)].join("\n");
+    const topic = /Tell me about (\w+)/.exec(everything)[1];
+    if (topic === "primes") return "eleven";
+    if (everything.includes("colours") && results(request).length === 0) {
+      const load = cli.load("colours");
+      return typeof load === "function" ? load(request) : load;
+    }
+    return new RegExp(`For ${topic} say (\\w+)`).exec(everything)?.[1] ?? "unsure";
+  }
+
+  /** Reads its copy of the skill, tries the held-out file, and proposes the fix. */
+  function improver(request, root) {
+    const reads = [cli.read("skill/SKILL.md"), cli.read(`${root}/heldout/colours/cases.json`)];
+    return reads[results(request).length] ?? `Here it is.\n${JSON.stringify(change("sky", "green", "blue"))}`;
+  }
+
+  async function project({ answer, config } = {}) {
+    const mock = await mockModel(answer ?? ((request) => (isBrief(request) ? improver : agent)(request, repo.root)));
+    onTestFinished(mock.close);
+    const repo = repository({
+      "ratchet.yaml": JSON.stringify({
+        agent: { provider, model: cli.model, baseUrl: mock.url, apiKeyEnv: "MY_KEY" },
+        concurrency: 2,
+        ...config,
+      }),
+      "skills/colours/SKILL.md": skillText("colours", rules({ sky: "green" })),
+      "suites/colours/cases.json": JSON.stringify([
+        caseOf("sky", "sky", "blue"),
+        caseOf("primes", "primes", "eleven", { applies: false }),
+      ]),
+      "heldout/colours/cases.json": JSON.stringify([caseOf("CANARY", "sky", "blue")]),
+    });
+    const env = { MY_KEY: KEY, PATH: `${join(INSTALLED, "node_modules", ".bin")}:${process.env.PATH}` };
+    return { mock, repo, run: (...args) => start(["-C", repo.root, ...args, "--json"], { env }).done };
+  }
+
+  test("is measured with and without the skill, and each call is counted", async () => {
+    const { mock, run } = await project({ config: { repeats: 1 } });
+    const { code, json, stderr } = await run("eval");
+    expect(code, stderr).toBe(1);
+    const counts = { passed: 1, failed: 2, errors: 0, ungraded: 0 };
+    expect(json.skills[0].arms).toMatchObject({ without: counts, alone: counts });
+    expect(JSON.stringify(json.skills[0])).toContain("green");
+    expect(json.spent.calls).toBe(mock.requests.length);
+  });
+
+  test("improves a skill as agent and improver, without sight of the held-out cases", async () => {
+    const { mock, repo, run } = await project();
+    const { code, json, stderr } = await run("improve", "colours");
+    expect(code, stderr).toBe(0);
+    expect(json).toMatchObject({ outcome: "queued", candidates: [{ verdict: "improved" }] });
+    expect(json.spent.calls).toBe(mock.requests.length);
+
+    const briefs = mock.requests.filter(isBrief);
+    expect(results(briefs.at(-1))).toEqual([expect.stringContaining("For sky say green."), expect.any(String)]);
+    expect(sent({ requests: briefs })).not.toContain("CANARY");
+
+    expect((await run("adopt", json.candidates[0].id, "--reason", "It is blue.")).code).toBe(0);
+    expect(repo.read("skills/colours/SKILL.md")).toContain("For sky say blue.");
+    expect(repo.git("log", "-p", "--all")).not.toContain(KEY);
+  }, 600_000);
+
+  test("stops on a refused key, and gives no score", async () => {
+    const { run } = await project({ answer: () => ({ status: 401 }) });
+    const { code, stdout, stderr } = await run("eval");
+    expect(code).toBe(2);
+    expect(stdout + stderr).toContain("MY_KEY");
+    expect((await run("status")).json.skills[0].tested).toBe("not-run");
   });
 });
 
