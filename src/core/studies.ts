@@ -1,5 +1,6 @@
 // The `detail` of each kind of study record.
 import { z } from "zod";
+import { Moved } from "./bindings.js";
 
 const Score = z.object({ passed: z.number(), failed: z.number() });
 
@@ -73,6 +74,14 @@ export const JudgmentDetail = z.object({
   reason: z.string(),
 });
 export type JudgmentDetail = z.infer<typeof JudgmentDetail>;
+
+/** A judgment as it is shown. `moved` says which of its bindings have changed since. */
+export const Judgment = JudgmentDetail.extend({ record: z.string(), at: z.string(), moved: z.array(Moved) });
+export type Judgment = z.infer<typeof Judgment>;
+
+export function judgedText({ case: id, run }: Pick<JudgmentDetail, "case" | "run">): string {
+  return [id && `the case ${id}`, run && `the run ${run}`].filter(Boolean).join(" in ");
+}
 
 /** The kind `rotation`: the ids of the held-out cases that became regression cases. */
 export const RotationDetail = z.object({ cases: z.array(z.string()) });

@@ -12,9 +12,10 @@ import type { CandidateReport, Recent, ReportData, SkillReport, Study, VersionPo
 import { bindingsOf } from "./bindings.js";
 import type { Project } from "./project.js";
 import { candidatesOf, findVerdict, historyOf } from "./queue.js";
+import { judgmentsOf } from "./studies/judge.js";
 
 /** For each skill. They keep the page, and the number of records that are opened, from growing with the ledger. */
-const MOST = { versions: 12, waiting: 20, settled: 10, history: 30 };
+const MOST = { versions: 12, waiting: 20, settled: 10, judgments: 20, history: 30 };
 
 export async function reportData(project: Project): Promise<ReportData> {
   const records = project.ledger.records();
@@ -89,6 +90,7 @@ async function skillReport(
     handoff: loop && moved(loop.bindings).length === 0 ? loop.handoff : null,
     ablation: studies("ablation", AblationDetail, 1)[0] ?? null,
     conflicts: [...new Map(conflicts.map((study) => [study.detail.deployment, study])).values()],
+    judgments: recent(skill?.valid ? (await judgmentsOf(project, skill)).reverse() : [], MOST.judgments),
     history: recent(records, MOST.history),
   };
 }

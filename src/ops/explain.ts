@@ -1,6 +1,9 @@
 import { z } from "zod";
+import type { Finding } from "../core/finding.js";
+import { Judgment } from "../core/studies.js";
 import { openProject } from "../loop/project.js";
-import { gather } from "../loop/standing/gather.js";
+import { gather, orFinding } from "../loop/standing/gather.js";
+import { judgmentsOf } from "../loop/studies/judge.js";
 import { pickSkill } from "../skill/find.js";
 import { Explained, Standings } from "../standing/types.js";
 import { agentFlags, skillName } from "./inputs.js";
@@ -9,11 +12,17 @@ import { defineOperation } from "./operation.js";
 export const operation = defineOperation({
   input: z.strictObject({ skill: skillName, ...agentFlags }),
   positional: ["skill"],
-  output: Standings.extend({ skills: z.array(Explained) }),
+  output: Standings.extend({ skills: z.array(Explained.extend({ judgments: z.array(Judgment) })) }),
   async run(asked, { directory }) {
     const project = await openProject(directory, asked);
-    const { path } = pickSkill(project.skills, asked.skill);
+    const skill = pickSkill(project.skills, asked.skill);
     const { skills, findings } = await gather(project);
-    return { skills: skills.filter((skill) => skill.path === path), findings };
+    // What keeps the judgments from being read, such as a damaged ledger, is a finding.
+    const unread: Finding[] = [];
+    const judgments = (await orFinding(unread, "unreadable", () => judgmentsOf(project, skill))) ?? [];
+    return {
+      skills: skills.filter(({ path }) => path === skill.path).map((standing) => ({ ...standing, judgments })),
+      findings: [...findings, ...unread.filter(({ message }) => !findings.some((each) => each.message === message))],
+    };
   },
 });

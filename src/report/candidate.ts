@@ -35,7 +35,7 @@ export function candidateView(candidate: CandidateReport, transcripts: Transcrip
         ${diffView(candidate.patch, `${CANDIDATES}/${id}/change.patch`)}
         <div class="columns">
           <div>
-            ${bullets(`The ${candidate.author}'s reason`, [cutMiddle(why, 2000)])}
+            ${bullets(`The ${candidate.author === "agent" ? "proposing agent" : candidate.author}'s reason`, [cutMiddle(why, 2000)])}
             ${bullets("The gate's reasons", candidate.reasons)}
             ${bullets("For the reviewer", candidate.notes)}
           </div>

@@ -2,7 +2,7 @@ import type { Bindings, Moved } from "../core/bindings.js";
 import type { Candidate } from "../core/candidate.js";
 import type { Arms, Evidence } from "../core/evidence.js";
 import type { Handoff, LedgerRecord, WholeRecord } from "../core/record.js";
-import type { AblationDetail, ConflictsDetail } from "../core/studies.js";
+import type { AblationDetail, ConflictsDetail, Judgment } from "../core/studies.js";
 import type { GradedTranscript } from "../ledger/transcripts.js";
 
 /** The newest of a list that may be long, and how many older ones are left out. */
@@ -52,6 +52,7 @@ export interface SkillReport {
   handoff: Handoff | null;
   ablation: Study<AblationDetail> | null;
   conflicts: Study<ConflictsDetail>[];
+  judgments: Recent<Judgment>;
   history: Recent<LedgerRecord>;
 }
 

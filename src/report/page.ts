@@ -10,7 +10,7 @@ import { rateBar, versionChart } from "./chart.js";
 import { modelOf, type ReportData, type SkillReport } from "./data.js";
 import { badge, bullets, type Content, Html, html, note, table, time } from "./html.js";
 import { measurementView } from "./measurement.js";
-import { ablationView, conflictsView } from "./studies.js";
+import { ablationView, conflictsView, judgmentsView } from "./studies.js";
 import { STYLE } from "./style.js";
 import { transcriptsOf } from "./transcript.js";
 
@@ -119,6 +119,7 @@ function skillView(skill: SkillReport, index: number, data: ReportData): Html {
     ${skill.handoff && handoffView(skill.handoff)}
     ${group("Cases in the latest measurement", cases ? [cases] : [])}
     ${skill.ablation && ablationView(skill.ablation)}${skill.conflicts.map(conflictsView)}
+    ${judgmentsView(skill.judgments)}
     ${group("Dropped and decided", settled)}
     ${note(candidates.omitted > 0 && `Left out: ${plural(candidates.omitted, "older candidate")}. "ratchet queue --all" lists them.`)}
     ${

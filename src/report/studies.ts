@@ -1,7 +1,13 @@
 import { score } from "../core/format.js";
-import type { AblationDetail, Conflict, ConflictsDetail } from "../core/studies.js";
+import {
+  type AblationDetail,
+  type Conflict,
+  type ConflictsDetail,
+  type Judgment,
+  judgedText,
+} from "../core/studies.js";
 import { listed, oneLine, plural } from "../core/text.js";
-import type { Study } from "./data.js";
+import type { Recent, Study } from "./data.js";
 import { badge, bullets, type Content, type Html, html, note, table, time } from "./html.js";
 
 const MOST_INSTRUCTIONS = 200;
@@ -44,6 +50,9 @@ export function conflictsView(study: Study<ConflictsDetail>): Html {
   return studyView(`Conflicts in the deployment "${deployment}"`, study, [
     conflicts.map(conflictView),
     note(
+      neverLoadedWith === null && "No trial said which skills it loaded, so they may never have been loaded together.",
+    ),
+    note(
       neverLoadedWith?.[0] &&
         `It was never loaded together with ${listed(neverLoadedWith)}, so a conflict between their instructions would not show.`,
     ),
@@ -65,6 +74,26 @@ function conflictView({ cases, culprits, loadedTogether, instructions, unsettled
     ${note(loadedTogether === false && "They were not loaded together. Being installed was enough.")}
     ${note(unsettled && `The search did not settle (${unsettled}).`)}
   </div>`;
+}
+
+export function judgmentsView({ items, omitted }: Recent<Judgment>): Content {
+  const rows = items.toReversed().map((judgment) => {
+    const { at, by, outcome, reason, moved } = judgment;
+    return [
+      [badge(outcome, outcome === "pass" ? "good" : "bad"), moved.length > 0 && badge("stale", "warn")],
+      judgedText(judgment),
+      [oneLine(reason, 600), note(moved.map(({ message }) => message).join(" "))],
+      [by, note(time(at))],
+    ];
+  });
+  return (
+    rows.length > 0 &&
+    html`<div class="card study unfiltered"><h3>Judged by hand</h3><div class="judged">
+      ${table(["", "of", "why", "by"], rows)}
+      ${note("An operator's word, from ratchet judge. It counts in no pass rate, verdict or standing.")}
+      ${note(omitted > 0 && `Left out: ${plural(omitted, "older judgment")}. "ratchet explain" lists them.`)}
+    </div></div>`
+  );
 }
 
 function studyView(title: string, { at, summary, moved, detail }: Study<{ complete: boolean }>, body: Content): Html {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { caseOf, obey, world } from "../support/world.js";
-import { recordsOfKind, SOUND } from "./support.js";
+import { recordsOfKind, SOUND, saying } from "./support.js";
 
 const CASES = "suites/colours/cases.json";
 const suite = (...cases) => ({ [CASES]: JSON.stringify(cases) });
@@ -85,5 +85,25 @@ describe("judge", () => {
     await expect(repo.api.judge({ ...pass, case: "sky", fail: true })).rejects.toThrow(/either/);
     await expect(repo.api.judge({ ...pass, case: "skye" })).rejects.toThrow(/Did you mean "sky"/);
     await expect(repo.api.judge({ ...pass, case: "snow", run })).rejects.toThrow(/has no case "snow"/);
+  });
+
+  test("is shown apart in explain and the report, counts for nothing, and goes stale", async () => {
+    const repo = await world({ files: SOUND });
+    await repo.api.eval({ repeats: 1 });
+    await repo.api.judge({ skill: "colours", case: "snow", fail: true, reason: "Too <b>curt" });
+    const explained = async () => (await repo.api.explain({ skill: "colours" })).skills[0];
+    expect(await explained()).toMatchObject({
+      tested: "proven",
+      judgments: [{ case: "snow", outcome: "fail", moved: [] }],
+    });
+    repo.write(saying({ snow: "grey" }));
+    expect((await repo.text("explain", "colours")).stdout).toMatch(
+      /judged by hand.*\n.*fail, the case snow: Too <b>curt\n.*Owner.*Stale\. The skill has changed\./,
+    );
+    await repo.api.report({ out: "report.html" });
+    expect(repo.read("report.html")).toMatch(/Judged by hand.*stale.*the case snow.*Too &lt;b&gt;curt/);
+
+    repo.write({ "ratchet.yaml": JSON.stringify({ ...repo.settings, deployments: { all: ["colours", "gone"] } }) });
+    expect((await repo.api.explain({ skill: "colours" })).findings).toMatchObject([{ code: "missing-skill" }]);
   });
 });

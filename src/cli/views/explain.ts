@@ -1,8 +1,8 @@
 import { short } from "../../core/hash.js";
+import { type Judgment, judgedText } from "../../core/studies.js";
 import { plural } from "../../core/text.js";
 import type { operation } from "../../ops/explain.js";
 import type { OutputOf } from "../../ops/operation.js";
-import type { Explained } from "../../standing/types.js";
 import { bad, blocks, bold, bullets, findingLine, lines } from "../layout.js";
 import { factText, testedText } from "../parts/standing.js";
 
@@ -20,7 +20,7 @@ export function view({ skills, findings }: OutputOf<typeof operation>): string {
   );
 }
 
-function explained(skill: Explained): string {
+function explained(skill: OutputOf<typeof operation>["skills"][number]): string {
   const { name, path, version, status, waiver, provenance, cases, evidence } = skill;
   const fact = (title: string, value: string, items: string[], none: string): string =>
     lines(`${bold(title)}: ${value}`, bullets(items.length > 0 ? items : [none]));
@@ -60,6 +60,19 @@ function explained(skill: Explained): string {
       uses,
       "No file that instructs an agent was seen to refer to it, and it is not installed.",
     ),
+    skill.judgments.length > 0 &&
+      lines(`${bold("judged by hand")}: these count toward no fact above`, bullets(skill.judgments.map(judgmentLine))),
     lines(...skill.findings.map(findingLine)),
+  );
+}
+
+function judgmentLine(judgment: Judgment): string {
+  const { outcome, by, at, reason, moved } = judgment;
+  return lines(
+    `${outcome}, ${judgedText(judgment)}: ${reason}`,
+    [
+      `${by}, ${at.slice(0, 10)}.`,
+      ...(moved.length > 0 ? ["Stale.", ...moved.map(({ message }) => message)] : []),
+    ].join(" "),
   );
 }

@@ -118,7 +118,11 @@ export async function gather(project: Project): Promise<Gathered> {
 }
 
 /** One part that cannot be read must hide no other. Undefined where it could not. */
-async function orFinding<T>(findings: Finding[], code: string, read: () => T | Promise<T>): Promise<T | undefined> {
+export async function orFinding<T>(
+  findings: Finding[],
+  code: string,
+  read: () => T | Promise<T>,
+): Promise<T | undefined> {
   try {
     return await read();
   } catch (error) {

@@ -1,7 +1,10 @@
+import { movedBindings } from "../../core/bindings.js";
 import { RatchetError } from "../../core/errors.js";
-import type { LedgerRecord } from "../../core/record.js";
-import type { JudgmentDetail } from "../../core/studies.js";
+import { type LedgerRecord, recordsOf } from "../../core/record.js";
+import type { Skill } from "../../core/skill.js";
+import { type Judgment, JudgmentDetail, judgedText } from "../../core/studies.js";
 import { closest } from "../../core/suggest.js";
+import { bindingsOf } from "../bindings.js";
 import { identity } from "../decisions.js";
 import type { Project } from "../project.js";
 import { subjectOf } from "../subject.js";
@@ -31,7 +34,6 @@ export async function recordJudgment(
   const then = project.ledger
     .records()
     .find((record) => "bindings" in record && run !== null && record.run === run && record.skill === skill.name);
-  const what = [asked.case && `the case ${asked.case}`, run && `the run ${run}`].filter(Boolean).join(" in ");
   const record = project.ledger.append({
     type: "study",
     kind: "judgment",
@@ -39,9 +41,24 @@ export async function recordJudgment(
     skill: skill.name,
     mode: "manual",
     bindings: then && "bindings" in then ? then.bindings : bindings,
-    summary: `${detail.by} judged ${what} a ${asked.outcome}, by hand: ${asked.reason}`,
+    summary: `${detail.by} judged ${judgedText(detail)} a ${asked.outcome}, by hand: ${asked.reason}`,
     consulted: [],
     detail,
   });
   return { record, detail };
+}
+
+/** The operators' judgments of a skill, newest first. */
+export async function judgmentsOf(project: Project, skill: Skill): Promise<Judgment[]> {
+  const records = recordsOf(project.ledger.records(), "study").filter(
+    (record) => record.kind === "judgment" && record.skill === skill.name,
+  );
+  if (records.length === 0) return [];
+  const now = await bindingsOf(project, skill);
+  return records.reverse().flatMap((record) => {
+    const { data: detail } = JudgmentDetail.safeParse(project.ledger.open(record).detail);
+    return detail
+      ? [{ ...detail, record: record.hash, at: record.at, moved: movedBindings(record.bindings, now) }]
+      : [];
+  });
 }
