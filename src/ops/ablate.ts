@@ -57,8 +57,8 @@ export const operation = defineOperation({
   },
   async estimate(asked, context) {
     const { project, baseline } = await prepare(asked, context);
-    const { cells, bare } = ablationCells(baseline);
-    const measuring = (cells.length + bare.length) * project.config.repeats;
+    const { cells } = ablationCells(baseline);
+    const measuring = cells.length * project.config.repeats;
     return estimate(project, cells, {
       least: measuring + cells.length * SEARCH.least,
       most: cells.length * SEARCH.most + loopTrials(project, baseline, 1).most,

@@ -33,6 +33,22 @@ describe("ablate", () => {
     expect(again.notes.join()).toContain("Keep it");
   });
 
+  test("runs a case with no skill only as often as the search leaves that in doubt", async () => {
+    const files = skillFiles("colours", RIGHT, { sky: "blue", moon: "unsure", sun: "yellow" });
+    const repo = await world({ files });
+    expect((await repo.api.ablate({ skill: "colours" })).passWithoutSkill).toEqual(["moon"]);
+    const unaided = repo.trials().filter(({ system }) => !system.includes("Skill:"));
+    expect(unaided.map(({ input }) => /about (\w+)/.exec(input)[1]).sort()).toEqual(["moon", "sun", "sun", "sun"]);
+  });
+
+  test("names the error in an outage, and calls no instruction idle", async () => {
+    const repo = await world({ files: SOUND, answer: () => ({ status: 400 }) });
+    const { code, stdout } = await repo.text("ablate", "colours");
+    expect(code).toBe(3);
+    expect(stdout).toMatch(/not settled.*The first error: .*400/s);
+    expect(stdout).not.toContain("no effect detected");
+  });
+
   test("is incomplete when the budget ends, and resumes without paying twice", async () => {
     const repo = await world({ files: SOUND });
     const { code, stdout } = await repo.text("ablate", "colours", "--max-calls", "30");

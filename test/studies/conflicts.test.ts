@@ -19,6 +19,14 @@ describe("conflicts", () => {
     expect(ConflictsDetail.parse(new Ledger(repo.root).open(record).detail).conflicts).toHaveLength(1);
   });
 
+  test("names the error in an outage, and does not say that there is no conflict", async () => {
+    const repo = await world({ files: { ...SOUND, ...SHAPES }, answer: () => ({ status: 400 }) });
+    const { code, stdout } = await repo.text("conflicts");
+    expect(code).toBe(3);
+    expect(stdout).toMatch(/incomplete.*The first error: .*400/s);
+    expect(stdout).not.toContain("no conflict");
+  });
+
   test("shows the descriptions, once for all cases, when another skill takes the requests", async () => {
     const answer = loading(({ system }) => [system.includes("- thief:") ? "thief" : "colours"]);
     const repo = await world({ files: { ...SOUND, ...saying({ a: "b" }, "thief") }, agent: ON_DEMAND, answer });

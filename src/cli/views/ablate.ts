@@ -8,7 +8,9 @@ import { candidateHeading, nextStep } from "../parts/candidate.js";
 
 export function view(ablation: OutputOf<typeof operation>): string {
   const { skill, version, file, instructions, passWithoutSkill, candidates, notes, complete, spent } = ablation;
-  const words = { needed: good("needed"), harmful: bad("harmful"), "none-detected": dim("no effect detected") };
+  const searched = ablation.cases.every(({ unsettled }) => unsettled === null || unsettled === "unlocated");
+  const none = searched ? dim("no effect detected") : warn("not settled");
+  const words = { needed: good("needed"), harmful: bad("harmful"), "none-detected": none };
   const rows = instructions.map(({ line, text, effect, neededBy, harms }) => [
     String(line),
     oneLine(text, 60),

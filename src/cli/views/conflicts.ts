@@ -10,7 +10,7 @@ export function view({ deployments, spent }: OutputOf<typeof operation>): string
   if (deployments.length === 0) return "No deployment has two usable skills, so nothing can conflict.";
   const parts = deployments.flatMap(({ name, skills, conflicts, complete, limits }) => {
     const cases = skills.reduce((sum, skill) => sum + skill.cases, 0);
-    const none = (complete ? good : warn)("no conflict found");
+    const none = complete ? good("no conflict found") : warn("incomplete");
     const result = conflicts.length > 0 ? bad(plural(conflicts.length, "conflict")) : none;
     return [
       `${bold(name)}  ${plural(skills.length, "skill")}, ${plural(cases, "case")}  ${result}`,

@@ -15,6 +15,7 @@ import type { Run } from "../run.js";
 import { Side } from "../side.js";
 import type { Cell } from "../subject.js";
 import { rateOf, triggersOf } from "../summary.js";
+import { firstError } from "./errors.js";
 import type { Instructions } from "./instructions.js";
 
 type VerdictRecord = LedgerRecord<"verdict">;
@@ -36,9 +37,9 @@ export async function ablateSkill(
 ): Promise<{ detail: AblationDetail; verdicts: VerdictRecord[] }> {
   const { skill, bindings } = baseline.subject;
   const { side } = baseline.active;
-  const { cells, bare } = ablationCells(baseline);
-  run.require((cells.length + bare.length) * run.project.config.repeats, `measuring ${skill.name}`);
-  await fill(run, skill.name, side, [...cells, ...bare]);
+  const { cells } = ablationCells(baseline);
+  run.require(cells.length * run.project.config.repeats, `measuring ${skill.name}`);
+  await fill(run, skill.name, side, cells);
 
   const counts = cells.map((cell) => side.count(cell));
   const plan = ablate({ instructions: text.all.length, cases: counts, seed: run.seed("ablate") });
@@ -48,10 +49,13 @@ export async function ablateSkill(
     cell: { ...(cells[ask.case] as Cell), members: [text.without(ask.removed)] },
   }));
   const ids = (indexes: number[]): string[] => indexes.map((index) => cells[index]?.name.case ?? "");
-  const complete = found.cases.every(({ unsettled }) => unsettled !== "budget" && unsettled !== "errors");
+  const unaided = await runWithout(run, baseline, found);
+  const complete =
+    found.cases.every(({ unsettled }) => unsettled !== "budget" && unsettled !== "errors") &&
+    unaided.every((cell) => side.trials(cell).some(({ outcome }) => outcome !== "error"));
   if (!complete) run.incomplete = true;
 
-  const notes = notesOf(baseline, found, ids);
+  const notes = [...notesOf(baseline, found, ids), ...(complete ? [] : firstError(side, [...cells, ...unaided]))];
   const verdicts = new Map<number, VerdictRecord>();
   for (const set of harmfulSets(found).slice(0, run.project.config.budget.attempts)) {
     const harms = ids([...new Set(set.flatMap((index) => found.instructions[index]?.harms ?? []))]);
@@ -69,7 +73,7 @@ export async function ablateSkill(
       return { line, text: instruction.text, effect, neededBy: ids(neededBy), harms: ids(harms), candidate };
     }),
     cases: found.cases.map(({ passing, unsettled }, index) => ({ id: ids([index]).join(), passing, unsettled })),
-    passWithoutSkill: bare.filter((cell) => (rateOf(side, cell) ?? 0) > 0.5).map((cell) => cell.name.case),
+    passWithoutSkill: unaided.filter((cell) => (rateOf(side, cell) ?? 0) > 0.5).map((cell) => cell.name.case),
     complete,
     notes,
   };
@@ -88,6 +92,24 @@ export async function ablateSkill(
     });
   }
   return { detail, verdicts: [...new Set(verdicts.values())] };
+}
+
+/**
+ * Runs cases with no skill, and gives those cells. The search has already run each case with no instruction, so a case
+ * that needed one is left out, and for one that needed none a single pass is enough.
+ */
+async function runWithout(run: Run, baseline: Baseline, found: Ablation): Promise<Cell[]> {
+  const { subject, active } = baseline;
+  const { cells, bare } = ablationCells(baseline);
+  const passesWithNone = (cell: Cell): boolean | null => {
+    const searched = found.cases[cells.findIndex((each) => each.case === cell.case)];
+    return searched?.passing ? searched.passesWithNone : null;
+  };
+  const asked = bare.filter((cell) => passesWithNone(cell) !== false);
+  await fill(run, subject.skill.name, active.side, asked, { repeats: 1, phase: "without" });
+  const open = asked.filter((cell) => !passesWithNone(cell) || rateOf(active.side, cell) !== 1);
+  await fill(run, subject.skill.name, active.side, open, { phase: "without" });
+  return asked;
 }
 
 /** Instructions that stand in for each other go together. One that some case needs stays. */

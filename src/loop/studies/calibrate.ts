@@ -8,6 +8,7 @@ import { fill } from "../measure.js";
 import type { Run } from "../run.js";
 import type { Cell } from "../subject.js";
 import { costOf, meanOf, rateOf, tidy } from "../summary.js";
+import { firstError } from "./errors.js";
 
 /** The smallest change in pass rate that the gate detected in four simulations of five, and what that took. */
 const Detectable = z.object({ size: z.number(), power: z.number(), trials: z.number(), usd: z.number().nullable() });
@@ -54,7 +55,7 @@ export async function calibrateSkill(run: Run, { subject, own, neighbours, activ
     side.trials(cell).filter(({ outcome }) => outcome !== "error").length > repeats;
   if (run.stopped || !own.every(answered) || own.every((cell) => rateOf(side, cell) === null)) {
     run.incomplete = true;
-    const error = own.flatMap((cell) => side.trials(cell)).find((trial) => trial.error)?.error?.message ?? "";
+    const error = firstError(side, own).join();
     const notes = [`Too few trials were graded to say what the gate can detect. ${error}`.trim()];
     const unknown = { noise: null, gain: null, lossInOneCase: null, lossOverall: null, unchanged: null };
     return { ...measured, ...unknown, simulations: 0, complete: false, notes };

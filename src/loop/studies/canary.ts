@@ -11,6 +11,7 @@ import type { Run } from "../run.js";
 import { Side } from "../side.js";
 import { type Cell, cellsOf, gradedCases, type Subject, subjectsOf } from "../subject.js";
 import { confirmDrops } from "./drop.js";
+import { firstError } from "./errors.js";
 import { countIn, type Reference, referenceFor } from "./reference.js";
 
 const Score = z.object({ passed: z.number(), failed: z.number() });
@@ -92,7 +93,7 @@ export async function runCanary(run: Run, { subject, reference, cells, uncovered
 
   const bindings = run.bound(subject.bindings);
   const moved = movedBindings(reference.bindings, bindings);
-  const error = cells.flatMap((cell) => side.trials(cell)).find((trial) => trial.error)?.error?.message ?? "";
+  const error = firstError(side, cells).join();
   const reasons = [
     verdict === "held" && "No drop was found.",
     dropped.length > 0 && `Fresh trials confirmed a drop on ${moves(dropped)}.`,

@@ -15,6 +15,7 @@ import { Side } from "../side.js";
 import { type Cell, cellOf, gradedCases } from "../subject.js";
 import { neverLoadedWith, rateOf } from "../summary.js";
 import { bisectConflict, sharesCause } from "./bisect.js";
+import { firstError } from "./errors.js";
 
 /** For each case that fails only in company. */
 export const BISECTION_TRIALS = 300;
@@ -100,7 +101,7 @@ export async function searchDeployment(run: Run, { name, members, cells }: Compa
     conflicts: searches.flatMap((search) => search.conflicts),
     skills,
     complete,
-    limits: limitsOf(skills),
+    limits: [...limitsOf(skills), ...(complete ? [] : firstError(side, cells))],
   };
 }
 
