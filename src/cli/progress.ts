@@ -26,8 +26,9 @@ function plainProgress(): Progress {
     if (event.type === "trial" || (event.type === "progress" && event.done < event.total)) {
       return Date.now() - last >= QUIET_MS;
     }
-    if (event.type === "verdict") named.delete(event.skill);
-    if (event.type !== "phase" || event.planned !== undefined) return true;
+    const ends = event.type === "verdict" || (event.type === "phase" && event.phase === "done");
+    if (ends) named.delete(event.skill);
+    if (ends || event.type !== "phase" || event.planned !== undefined) return true;
     // The gate returns to its phases many times, so each is named once for a candidate.
     const phases = named.get(event.skill) ?? new Set();
     if (phases.has(event.phase)) return false;

@@ -31,8 +31,8 @@ export class Activity {
     if (event.type === "phase") {
       const earlier = this.#skills.get(event.skill);
       // The gate goes back and forth between its phases, and its trials are counted as one stretch.
-      const goesOn =
-        earlier && earlier.planned === undefined && event.planned === undefined && event.phase !== "propose";
+      const restarts = event.planned !== undefined || event.phase === "propose" || event.phase === "done";
+      const goesOn = earlier && earlier.planned === undefined && !restarts;
       const counts = goesOn ? earlier : { done: 0, failed: 0, errors: 0 };
       this.#skills.set(event.skill, { ...counts, phase: event.phase, planned: event.planned, touched });
     } else if (event.type === "trial") {
@@ -90,7 +90,8 @@ export class Activity {
   }
 }
 
-const isOver = ({ done, planned }: Work): boolean => planned !== undefined && done >= planned;
+const isOver = ({ phase, done, planned }: Work): boolean =>
+  phase === "done" || (planned !== undefined && done >= planned);
 
 export function keptLines(event: RatchetEvent, width: number): Line[] {
   const [first = [], ...rest] = paragraph(eventText(event), width - 2, styleOf(event));

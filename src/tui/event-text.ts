@@ -17,6 +17,8 @@ const PHASES = new Map([
   ["check", "checking"],
   ["alone", "running alone"],
   ["together", "running beside other skills"],
+  ["ablate", "removing instructions"],
+  ["bisect", "searching for the cause"],
   ["canary", "running the cohort"],
   ["simulate", "simulating the gate"],
 ]);

@@ -121,6 +121,15 @@ describe("the live view", () => {
     );
   });
 
+  test("gives the row of a skill whose loop has ended to one that is at work", () => {
+    const activity = new Activity();
+    for (const skill of ["busy", "over", "ended"]) activity.take({ type: "phase", skill, phase: "screen" });
+    activity.take(trial("over", "error"));
+    for (const skill of ["over", "ended"]) activity.take({ type: "phase", skill, phase: "done" });
+    expect(textOf(activity.lines(80, 10))).toMatch(/^over +done$/m);
+    expect(textOf(activity.lines(80, 3))).toMatch(/^busy .*\nand 2 more, 2 done\n/);
+  });
+
   test("keeps to its height, and prefers the skills that are at work", () => {
     const activity = new Activity();
     for (let index = 0; index < 200; index++)

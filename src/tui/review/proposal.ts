@@ -16,13 +16,12 @@ export function proposalPage({ candidate, ancestors }: Proposal, look: Look): Pa
   const { evidence, skill } = candidate;
   const wide = width >= TWO_COLUMNS && evidence !== null;
   const column = wide ? half(width) : width;
-  const change = (title: string, { patch, why, author }: Shown): Section => ({
-    title,
-    lines: [
-      ...diffLines(patch, column, colour),
-      ...hang(line(span(`${author}: `, "bold")), paragraph(why, column - author.length - 2)),
-    ],
-  });
+  const change = (title: string, { patch, why, author }: Shown): Section => {
+    // "agent" alone would read as the agent under test.
+    const label = `${author === "agent" ? "proposing agent" : author}: `;
+    const reason = hang(line(span(label, "bold")), paragraph(why, column - label.length));
+    return { title, lines: [...diffLines(patch, column, colour), ...reason] };
+  };
   const summary: Section[] = [
     { title: "Decided", lines: candidate.decision ? paragraph(recordText(candidate.decision), column) : [] },
     {
