@@ -5,7 +5,7 @@ import { estimate, loopTrials } from "../loop/estimate.js";
 import { openProject } from "../loop/project.js";
 import { activeSkill, candidateOf, findVerdict, historyOf } from "../loop/queue.js";
 import { withRun } from "../loop/run.js";
-import { retest, retestable } from "../loop/studies/retest.js";
+import { isCurrent, retest, retestable } from "../loop/studies/retest.js";
 import { subjectOf } from "../loop/subject.js";
 import { candidateId, runOptions, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
@@ -17,13 +17,15 @@ async function prepare(asked: z.output<typeof input>, { directory }: Context) {
   const project = await openProject(directory, asked);
   const history = historyOf(project);
   const verdict = findVerdict(history, asked.id);
-  const skill = activeSkill(project, retestable(history, verdict).skill);
+  const latest = retestable(history, verdict);
+  const skill = activeSkill(project, latest.skill);
   if (!skill) {
     throw new RatchetError("refused", `The skill ${verdict.skill} no longer exists, or cannot be loaded.`, {
       fix: `Restore it, or reject ${verdict.candidate}.`,
     });
   }
-  return { project, id: verdict.candidate, baseline: await baselineOf(project, await subjectOf(project, skill)) };
+  const baseline = await baselineOf(project, await subjectOf(project, skill));
+  return { project, id: verdict.candidate, baseline, current: isCurrent(history, latest, baseline.subject) };
 }
 
 export const operation = defineOperation({
@@ -38,8 +40,8 @@ export const operation = defineOperation({
     });
   },
   async estimate(asked, context) {
-    const { project, baseline } = await prepare(asked, context);
-    return estimate(project, baseline.own, loopTrials(project, baseline, 1));
+    const { project, baseline, current } = await prepare(asked, context);
+    return estimate(project, baseline.own, current ? { least: 0, most: 0 } : loopTrials(project, baseline, 1));
   },
   exitCode: gatedExitCode,
 });

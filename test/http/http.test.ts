@@ -8,9 +8,10 @@ import { listen } from "../../src/http/listen.js";
 import { ROUTES } from "../../src/http/offered.js";
 import { CATALOGUE } from "../../src/ops/catalogue.js";
 import { connect } from "../mcp/client.js";
+import { SHAPES, saying } from "../studies/support.js";
 import { folder } from "../support/builders.js";
 import { start } from "../support/repo.js";
-import { COLOURS, obey, world } from "../support/world.js";
+import { COLOURS, caseOf, obey, world } from "../support/world.js";
 
 const TOKEN = "a-token-for-these-tests";
 const BEARER = { authorization: `Bearer ${TOKEN}` };
@@ -33,6 +34,25 @@ function poster(url, headers = BEARER) {
 async function serving(repo, more = {}) {
   const { url } = await listen(serviceOf(repo.root, more), 0);
   return { url, post: poster(url) };
+}
+
+/** `checked` posts, and holds the request and its answer to the OpenAPI document. */
+async function documented(repo) {
+  const { url, post } = await serving(repo);
+  const { paths, components } = await (await fetch(`${url}/openapi.json`)).json();
+  expect(Object.keys(paths)).toEqual(ROUTES.map(({ path }) => path));
+  const ajv = new Ajv2020({ strict: false, validateFormats: false });
+  async function checked(path, body, status = 200) {
+    const answer = await post(path, body);
+    expect(answer.status, JSON.stringify(answer.json)).toBe(status);
+    const { requestBody, responses } = paths[`/v1/${path}`].post;
+    const schemaOf = ({ content }) => ({ ...content["application/json"].schema, components });
+    expect(ajv.validate(schemaOf(requestBody), body)).toBe(true);
+    expect(ajv.validate(schemaOf(responses[status]), answer.json), ajv.errorsText()).toBe(true);
+    expect(ajv.validate(schemaOf(responses[status]), {})).toBe(false);
+    return answer;
+  }
+  return { url, checked };
 }
 
 /** Starts the real command, and gives what it printed on starting. */
@@ -82,20 +102,7 @@ describe("the routes", () => {
 
   it("run the loop, and answer as the OpenAPI document says", async () => {
     const repo = await world();
-    const { url, post } = await serving(repo);
-    const { paths, components } = await (await fetch(`${url}/openapi.json`)).json();
-    expect(Object.keys(paths)).toEqual(ROUTES.map(({ path }) => path));
-    const ajv = new Ajv2020({ strict: false, validateFormats: false });
-    async function checked(path, body, status = 200) {
-      const answer = await post(path, body);
-      expect(answer.status, JSON.stringify(answer.json)).toBe(status);
-      const { requestBody, responses } = paths[`/v1/${path}`].post;
-      const schemaOf = ({ content }) => ({ ...content["application/json"].schema, components });
-      expect(ajv.validate(schemaOf(requestBody), body)).toBe(true);
-      expect(ajv.validate(schemaOf(responses[status]), answer.json), ajv.errorsText()).toBe(true);
-      expect(ajv.validate(schemaOf(responses[status]), {})).toBe(false);
-      return answer;
-    }
+    const { url, checked } = await documented(repo);
     expect((await checked("eval", { dryRun: true })).json.dryRun).toBe(true);
     expect((await checked("eval", { repeats: 1 })).exit).toBe("1");
     const [{ id }] = (await checked("improve", { skill: "colours" })).json.candidates;
@@ -107,6 +114,33 @@ describe("the routes", () => {
     expect((await checked("adopt", { id, reason: "Again." }, 409)).json.error.kind).toBe("refused");
     expect((await checked("eval", { maxCalls: 1 }, 503)).json.error.kind).toBe("incomplete");
     for (const path of ["log", "status", "ledger/verify"]) await checked(path, {});
+  });
+
+  it("sweep, investigate and add cases", async () => {
+    const cases = [caseOf("ball", "ball", "round", { tags: ["canary"] })];
+    const repo = await world({ files: { ...COLOURS, ...SHAPES, "suites/shapes/cases.json": JSON.stringify(cases) } });
+    const { checked } = await documented(repo);
+    const ask = async (path, body = {}) => (await checked(path, body)).json;
+    const skill = "shapes";
+    const [{ id }] = (await ask("sweep")).skills.flatMap(({ candidates }) => candidates);
+    expect((await ask("retest", { id, dryRun: true })).trials).toEqual({ least: 0, most: 0 });
+    expect(await ask("retest", { id })).toMatchObject({ state: "queued", spent: { trials: 0 } });
+    expect((await ask("calibrate", { skill })).runs).toEqual([1, 1]);
+    expect((await ask("ablate", { skill })).instructions[0].neededBy).toEqual(["ball"]);
+    expect((await ask("conflicts")).deployments).toMatchObject([{ conflicts: [], complete: true }]);
+    expect((await ask("canary")).skills).toMatchObject([{ verdict: "held" }]);
+    expect((await ask("regrade")).skills).toMatchObject([{ name: skill, changed: [] }]);
+    await ask("judge", { skill, case: "ball", pass: true, reason: "Fine." });
+    expect((await ask("explain", { skill })).skills[0].judgments).toHaveLength(1);
+    expect((await ask("receipt", { skill })).suites).toHaveLength(1);
+
+    repo.write(saying({ ball: "flat" }, skill));
+    expect(await checked("check", { base: "main" })).toMatchObject({ exit: "1", json: { passed: false } });
+    const { file } = await ask("cases/add", { skill, input: "Tell me about die.", contains: ["square"] });
+    expect(repo.read(file)).toContain("square");
+    expect((await ask("cases/draft", { skill, dryRun: true })).calls.least).toBeGreaterThan(0);
+    expect(await ask("cases/list")).toEqual({ drafts: [] });
+    for (const path of ["cases/accept", "cases/discard"]) await checked(path, { ids: ["none"] }, 400);
   });
 
   it("explain a bad request", async () => {

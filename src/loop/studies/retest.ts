@@ -21,7 +21,7 @@ type VerdictRecord = LedgerRecord<"verdict">;
 
 const DECIDED = { adopt: "adopted", reject: "rejected", rollback: "rolled back" };
 
-const isCurrent = (history: History, verdict: VerdictRecord, { bindings }: Subject): boolean =>
+export const isCurrent = (history: History, verdict: VerdictRecord, { bindings }: Subject): boolean =>
   history.isWaiting(verdict) && history.moved(verdict, bindings).length === 0;
 
 /** The candidate that a retest of this one would gate. It throws if there is none. */
