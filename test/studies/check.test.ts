@@ -150,6 +150,27 @@ describe("with no model", () => {
     expect(code).toBe(1);
   });
 
+  test("a skill that owes no suite passes as untested, unless it breaks a neighbour", async () => {
+    const draft = (body) => ({
+      "skills/rough/SKILL.md": `---\nname: rough\ndescription: Rough.\nmetadata: { status: draft }\n---\n${body}\n`,
+    });
+    const config = { deployments: { both: ["colours", "links"] } };
+    const repo = await world({ files: { ...SOUND, ...saying({ a: "b" }, "links"), ...draft("One.") }, config });
+    const standing = { waivers: { links: "It only lists addresses." } };
+    repo.write({ "ratchet.yaml": JSON.stringify({ ...repo.settings, standing }) });
+    repo.write({ ...saying({ a: "c" }, "links"), ...draft("Two.") });
+    expect(await repo.api.check({ base: "HEAD" })).toMatchObject({
+      passed: true,
+      notes: ["This change also waives the suite of links."],
+      skills: [
+        { reasons: [expect.stringMatching(/untested.*only lists addresses/), expect.stringContaining("No loss")] },
+        { reasons: [expect.stringMatching(/untested.*draft/)], trials: 0 },
+      ],
+    });
+    repo.write(saying({ sky: "grey" }, "links"));
+    expect((await repo.api.check({ base: "HEAD" })).skills[0].verdict).toBe("regressed");
+  });
+
   test("works in a project below the repository's top", async () => {
     const repo = repository({ "app/ratchet.yaml": "", "app/skills/a/SKILL.md": skillText("a", "One."), other: "x" });
     const api = ratchet({ directory: join(repo.root, "app") });

@@ -2,12 +2,14 @@ import type { Skill } from "../../core/skill.js";
 import { DEFAULT_SETTINGS } from "../../core/suite.js";
 import type { Plan } from "../../gate/plan.js";
 import type { Ask, GuardInput } from "../../gate/types.js";
+import { statusOf } from "../../standing/derive.js";
 import type { Work } from "../../trial/dispatcher.js";
 import { type Baseline, versionOf } from "../baseline.js";
 import { bindingsOf } from "../bindings.js";
 import { deploymentsOf } from "../deployments.js";
 import type { Project } from "../project.js";
 import { Side } from "../side.js";
+import { skillFinder } from "../standing/names.js";
 import { type Cell, cellsOf, gradedCases, neighbourCells } from "../subject.js";
 import type { SkillChange } from "./pull-request.js";
 
@@ -19,6 +21,8 @@ export interface Planned extends SkillChange {
   baseline: Baseline | null;
   cells: Cell[];
   maxTrials: number;
+  /** Why the skill may go without cases of its own. Null if it has some, or owes them. */
+  excuse: string | null;
 }
 
 /** Every skill as the merge base has it, so that two changes cannot hide each other's harm. */
@@ -56,9 +60,19 @@ export async function planChecks(project: Project, changes: SkillChange[]): Prom
     const cells = [...(baseline?.own ?? []), ...theirs];
     const cases = new Set(cells.map((cell) => cell.case)).size;
     const maxTrials = cases && Math.max(TRIALS_A_CASE * Math.max(LEAST_CASES, cases), 2 * cells.length);
-    planned.push({ ...change, baseline: cases > 0 ? baseline : null, cells, maxTrials });
+    const excuse = baseline?.own.length === 0 ? excuseOf(project, baseline.subject.skill) : null;
+    planned.push({ ...change, baseline: cases > 0 ? baseline : null, cells, maxTrials, excuse });
   }
   return planned;
+}
+
+/** As in `verify`. Otherwise no pull request could ever touch such a skill. */
+function excuseOf({ config, skills }: Project, skill: Skill): string | null {
+  const status = statusOf(skill);
+  if (status !== "active") return `Its status is ${status}.`;
+  const named = skillFinder(skills);
+  const waiver = Object.entries(config.standing.waivers).find(([name]) => named(name).includes(skill));
+  return waiver ? `Its suite is waived: ${waiver[1]}` : null;
 }
 
 /** A skill with no cases of its own can still harm its neighbours'. */

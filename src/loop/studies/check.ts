@@ -12,7 +12,6 @@ import { Side } from "../side.js";
 import type { Cell } from "../subject.js";
 import { affordable } from "./allowance.js";
 import { isRun, MergeBaseSide, outOfReach, type Planned } from "./check-plan.js";
-import type { SkillChange } from "./pull-request.js";
 
 export const CheckedSkill = z.object({
   name: z.string(),
@@ -32,7 +31,7 @@ export const CheckedSkill = z.object({
 export type CheckedSkill = z.infer<typeof CheckedSkill>;
 
 /** The entry of a change on which no trial runs. */
-export function unrunEntry({ change, before, after, notes }: SkillChange): CheckedSkill {
+export function unrunEntry({ change, before, after, notes, excuse }: Planned): CheckedSkill {
   const skill = (after ?? before) as Skill;
   const entry = (verdict: CheckedSkill["verdict"], reason: string): CheckedSkill => ({
     name: skill.name,
@@ -53,11 +52,13 @@ export function unrunEntry({ change, before, after, notes }: SkillChange): Check
   }
   if (change === "moved")
     return entry("no-gain", `It moved from ${before?.path} with the same bytes, so nothing was run.`);
-  return entry("inconclusive", untested(after));
+  return entry(excuse ? "no-gain" : "inconclusive", untested(after, excuse));
 }
 
-const untested = ({ name }: Skill): string =>
-  `No case of its own could pass or fail, so the change is untested. Add cases in suites/${name}/.`;
+function untested({ name }: Skill, excuse: string | null): string {
+  const owed = `Add cases in suites/${name}/, or give a reason under \`standing.waivers\` in ratchet.yaml.`;
+  return `No case of its own could pass or fail, so the change is untested. ${excuse ?? owed}`;
+}
 
 /** Looks for a loss in one changed skill, within its share of the budget. */
 export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Promise<CheckedSkill> {
@@ -94,7 +95,7 @@ export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Pr
   const { trials } = run.spent(skill.name);
   const evidence = evidenceOf(result, comparison, baseline.own);
   const graded = Boolean(evidence.after.alone ?? evidence.after.together);
-  const verdict = result.verdict !== "held" ? result.verdict : graded ? "no-gain" : "inconclusive";
+  const verdict = result.verdict !== "held" ? result.verdict : graded || planned.excuse ? "no-gain" : "inconclusive";
   const cramped = allowed() < maxTrials && allowed() - trials < 2 * cells.length;
   const entry: CheckedSkill = {
     ...unrunEntry(planned),
@@ -134,13 +135,13 @@ export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Pr
   return entry;
 }
 
-function heldReasons({ before, after, cells }: Planned, graded: boolean, trials: number): string[] {
+function heldReasons({ before, after, cells, excuse }: Planned, graded: boolean, trials: number): string[] {
   const skill = after as Skill;
   const cases = new Set(cells.map((cell) => cell.case));
   const theirs = new Set(cells.filter((cell) => cell.name.skill !== skill.name).map((cell) => cell.case)).size;
   const company = theirs > 0 ? `, ${theirs} of them from co-deployed skills` : "";
   return [
-    ...(graded ? [] : [untested(skill)]),
+    ...(graded ? [] : [untested(skill, excuse)]),
     `No loss was found in ${plural(trials, "trial")} of ${plural(cases.size, "case")}${company}.`,
     ...(before?.valid ? [] : ["It has no usable earlier version, so it was compared with not having it."]),
   ];

@@ -139,7 +139,10 @@ function configNotes(before: Config, after: Config): string[] {
     (key) => before[key] && canonical(before[key]) !== canonical(after[key]),
   );
   if (!before.deployments && after.deployments) keys.push("deployments");
-  return keys.length > 0
-    ? [`This change also alters ${listed(keys)} in ${CONFIG_FILE}. Both sides run with the new settings.`]
-    : [];
+  const waived = Object.keys(after.standing.waivers).filter((name) => !Object.hasOwn(before.standing.waivers, name));
+  return [
+    keys.length > 0 &&
+      `This change also alters ${listed(keys)} in ${CONFIG_FILE}. Both sides run with the new settings.`,
+    waived.length > 0 && `This change also waives the suite of ${listed(waived)}.`,
+  ].filter((note) => typeof note === "string");
 }
