@@ -16,6 +16,7 @@ export function stepOf(checkout: Checkout, all: string[], folder: string): Step[
   if (program === "" || INERT.test(program)) return [];
   if (RATCHET.test(program)) return ratchet(args, folder);
   if (/^(npm|pnpm|yarn|bun)$/.test(program)) return packageScript(checkout, words, folder);
+  if (/^(run-s|run-p|npm-run-all2?)$/.test(program)) return manyScripts(checkout, args, folder);
   if (/^(make|just)$/.test(program)) return recipes(checkout, program, args, folder);
   if (/^(\/(usr\/)?bin\/)?(ba|z|da)?sh$|^(source|\.)$/.test(program)) {
     const at = args.findIndex((arg, index) => !arg.startsWith("-") && !/^-\w*o$/.test(args[index - 1] ?? ""));
@@ -87,6 +88,16 @@ function packageScript(checkout: Checkout, [manager, ...all]: string[], start: s
   return [scripts[`pre${name}`], `${scripts[name]} ${passed}`, scripts[`post${name}`]]
     .filter((script) => typeof script === "string")
     .map((script) => ({ script, folder, errexit: false }));
+}
+
+function manyScripts(checkout: Checkout, args: string[], folder: string): Step[] {
+  return args
+    .filter((arg) => !arg.startsWith("-"))
+    .flatMap((name) =>
+      name.includes("*")
+        ? [{ unknown: `The package scripts that match ${name} are not followed.` }]
+        : packageScript(checkout, ["npm", "run", ...name.split(" ")], folder),
+    );
 }
 
 function scriptsOf(text: string | null): Record<string, unknown> | null {
