@@ -13,10 +13,11 @@ export interface CommandAnswer {
 
 type Fields = Record<string, unknown>;
 
+const REPORTED = ["toolCalls", "tool_calls", "skillsUsed", "skills_used", "usage"];
+
 /** Reads text, or `{output, toolCalls, skillsUsed, usage}` in the spellings that SDKs commonly give them. */
 export function readAnswer(stdout: string): CommandAnswer {
-  const printed = fieldsOf(parsed(stdout));
-  const answer: Fields = "output" in printed ? printed : { output: stdout.trimEnd() };
+  const answer = reportIn(stdout.trimEnd()) ?? { output: stdout.trimEnd() };
   const usage = fieldsOf(answer.usage);
   return {
     output: textOf(answer.output),
@@ -31,6 +32,14 @@ export function readAnswer(stdout: string): CommandAnswer {
     usd: amount(usage, "usd", "cost"),
     model: typeof answer.model === "string" ? answer.model : undefined,
   };
+}
+
+/** Log lines may come first. There `output` alone is not enough, since an answer may end in JSON of its own. */
+function reportIn(text: string): Fields | null {
+  const whole = fieldsOf(parsed(text));
+  if ("output" in whole) return whole;
+  const last = fieldsOf(parsed(text.slice(text.lastIndexOf("\n{") + 1)));
+  return "output" in last && REPORTED.some((key) => key in last) ? last : null;
 }
 
 function toolCallOf(item: unknown): ToolCall | null {

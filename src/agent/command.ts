@@ -1,6 +1,7 @@
 import type { Agent, AgentTask, Step, Transcript } from "../core/agent.js";
 import { fault, ok, type Result } from "../core/call.js";
 import type { AgentSettings } from "../core/config.js";
+import type { Skill } from "../core/skill.js";
 import { cutMiddle, oneLine } from "../core/text.js";
 import { type ProcessResult, resolveCommand, runProcess } from "../workspace/process.js";
 import { withoutTemporaryPaths } from "../workspace/workspace.js";
@@ -71,8 +72,17 @@ function withoutKeys(text: string): string {
     .reduce((rest, [name, value = ""]) => rest.replaceAll(value, () => `$${name}`), text);
 }
 
+/** A program is given each skill's name and its path, and may report either. */
+function nameOf(used: string, skills: Skill[]): string {
+  const last = used
+    .replace(/[/\\](SKILL\.md)?$/i, "")
+    .split(/[/\\:]/)
+    .at(-1);
+  return skills.find(({ name }) => name === last)?.name ?? used;
+}
+
 function transcriptOf(task: AgentTask, answer: CommandAnswer, settings: AgentSettings): Transcript {
-  const loaded = answer.skillsUsed && [...new Set(answer.skillsUsed)];
+  const loaded = answer.skillsUsed && [...new Set(answer.skillsUsed.map((used) => nameOf(used, task.skills)))];
   const declared = (name: string) => task.settings.tools.find((tool) => tool.name === name)?.readOnly;
   const steps: Step[] = [
     ...(loaded ?? []).map((name): Step => ({ type: "skill", name })),

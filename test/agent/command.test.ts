@@ -61,12 +61,30 @@ test("reads a report of tools, skills and usage, and leaves a named model to be 
   expect(meter.charges).toEqual([{ model: "m", usage: { input: 7, output: 2, cacheRead: 0, cacheWrite: 0 } }]);
 });
 
-test.each(['{"total": 3}', "[1]", '{"output": "cut', "Not logged in users get a 401."])(
-  "%s is just text",
-  async (text) => {
-    expect((await run(`echo '${text}'`)).value.output).toBe(text);
+test.each(["../skills/notes", "../skills/notes/", "../skills/notes/SKILL.md", "plugin:notes"])(
+  "a skill that is reported as %s counts as loaded",
+  async (used) => {
+    const report = JSON.stringify({ output: "", skillsUsed: [used, "a/other"] });
+    const { value } = await run(`echo '${report}'`, { skills: [makeSkill("notes", "Take notes.")] });
+    expect(value.loaded).toEqual(["notes", "a/other"]);
   },
 );
+
+test.each([0, 2])("reads a report that follows log lines, indented by %i", async (indent) => {
+  const report = JSON.stringify({ output: "Hi.", toolCalls: [{ name: "ls" }] }, null, indent);
+  const { value } = await run(`echo 'Starting...'; echo '${report}'`);
+  expect(value).toMatchObject({ output: "Hi.", steps: [{ name: "ls" }], toolsReported: true });
+});
+
+test.each([
+  'Use this:\n{"output": "dist"}',
+  '{"total": 3}',
+  "[1]",
+  '{"output": "cut',
+  "Not logged in users get a 401.",
+])("%s is just text", async (text) => {
+  expect((await run(`echo '${text}'`)).value.output).toBe(text);
+});
 
 test.each([
   ["echo partial; echo boom >&2; exit 2", "outage", /exited with code 2: boom/],
