@@ -2,8 +2,13 @@ import type { Workspace } from "../core/agent.js";
 import type { CheckBody } from "../core/suite.js";
 import { cutMiddle } from "../core/text.js";
 import { isPresent, locate, readContained } from "../workspace/contained.js";
-import { holds, lacks, type Observation, shown } from "./observation.js";
+import { broken, holds, lacks, type Observation, shown } from "./observation.js";
 import { contains, matches } from "./text.js";
+
+/** A shell's exit code for a program that it cannot find. */
+const NOT_FOUND = 127;
+/** With these, a command can get its programs from what the agent wrote. */
+const EXTENDS_SHELL = /\b(source|eval|PATH)\b|(^|[;&|(\n])\s*\.\s/;
 
 export function fileExists(workspace: Workspace, path: string): Observation {
   const real = locate(workspace.path(), path);
@@ -31,6 +36,15 @@ export async function runs(workspace: Workspace, command: string, deadline: Abor
   // The agent's code is what runs here, so one that never ends is its failure.
   if (exitCode === null) return { outcome: "fail", why: `${subject} did not finish in time, or was killed.` };
   if (exitCode === 0) return holds(`${subject} succeeded, but must fail.`);
+  const missing = exitCode === NOT_FOUND && (await missingProgram(workspace, command, output, deadline));
+  if (missing) return broken(`${subject} needs ${missing}, which is not installed where checks run.`);
   const said = cutMiddle(output.replace(/^\s+at .*\n?|^Node\.js v.*/gm, "").trim(), 1000);
   return lacks(`${subject} must succeed, but exited with code ${exitCode}${said ? `:\n${said}` : "."}`);
+}
+
+/** A program that the check itself names and the machine lacks. No answer could have passed, so it is not a failure. */
+async function missingProgram(workspace: Workspace, command: string, output: string, deadline: AbortSignal) {
+  const name = /^\S*sh: (?:line )?\d+: (\w[\w.+-]*): (?:command )?not found$/m.exec(output)?.[1];
+  if (!name || EXTENDS_SHELL.test(command) || !command.split(/[\s;&|()]+/).includes(name)) return null;
+  return (await workspace.run(`command -v ${name}`, deadline)).exitCode ? name : null;
 }

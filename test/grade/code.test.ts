@@ -36,6 +36,15 @@ describe("checks in the workspace", () => {
     ]);
   });
 
+  test("a program that the machine lacks is an error, and one that the agent owed is a failure", async () => {
+    const files = { "own.sh": "absent-helper", "lie.sh": "echo 'sh: 1: sh: not found'; exit 127", "empty.sh": "" };
+    const lacking = [run("absent-compiler a.c"), run("cd . && absent-compiler"), not(run("absent-compiler"))];
+    const owed = ["./build.sh", "sh own.sh", "sh lie.sh", ". ./empty.sh && greet"].map(run);
+    const grade = await gradeOf([...lacking, ...owed], {}, { workspace: workspaceWith(stored(files)) });
+    expect(outcomes(grade).join(" ")).toBe("error error error fail fail fail fail");
+    expect(grade.checks[0].why).toContain("needs absent-compiler");
+  });
+
   test("a command that never ends fails even when negated, but an interruption is no failure", async () => {
     const workspace = workspaceWith();
     expect(await outcomeOf([not(run("sleep 1000"))], {}, { workspace, seconds: 0.1 })).toBe("fail");
