@@ -6,8 +6,8 @@ import type { Finding } from "../core/finding.js";
 import { byCodeUnit, hashOf } from "../core/hash.js";
 import { isJunk } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
-import { type Case, type CaseSet, DEFAULT_SETTINGS, type Suite } from "../core/suite.js";
-import { nameCases, toCase } from "./case.js";
+import { type Case, type CaseSet, type Check, DEFAULT_SETTINGS, type Suite } from "../core/suite.js";
+import { caseHash, nameCases, toCase } from "./case.js";
 import { CASE_FILE, readCaseFile } from "./case-file.js";
 import { namesIn } from "./import/linked.js";
 import { readInPlace } from "./in-place.js";
@@ -48,9 +48,9 @@ export async function loadSuite(root: string, skill: Skill): Promise<Suite | nul
   const inPlace = await readInPlace(root, skill, native, findings);
   if (!inPlace && visible.caseFiles.length + hidden.caseFiles.length === 0) return null;
 
-  const cases = [...native, ...(inPlace ?? [])].sort(
-    (a, b) => byCodeUnit(b.set, a.set) || byCodeUnit(a.file, b.file) || a.line - b.line,
-  );
+  const cases = [...native, ...(inPlace ?? [])]
+    .map((item) => withOwnName(item, skill))
+    .sort((a, b) => byCodeUnit(b.set, a.set) || byCodeUnit(a.file, b.file) || a.line - b.line);
   refuseOverlap(cases);
   checkRepeats(cases, findings);
 
@@ -71,6 +71,15 @@ export async function loadSuite(root: string, skill: Skill): Promise<Suite | nul
     helpers: Object.fromEntries(helpers.filter(([path]) => path !== settings.product?.contract)),
   });
   return { skill: skill.name, settings, cases, hash, findings };
+}
+
+/** A check may call the skill by its folder's name. Taken for an absent neighbour's, it would never be scored. */
+function withOwnName(item: Case, skill: Skill): Case {
+  const folder = posix.basename(skill.path);
+  const byFolder = (check: Check) => check.kind === "skill-used" && check.name === folder;
+  if (folder === skill.name || !item.checks.some(byFolder)) return item;
+  const named = { ...item, checks: item.checks.map((check) => (byFolder(check) ? { ...check, name: null } : check)) };
+  return { ...named, hash: caseHash(named) };
 }
 
 /** The folders in which one set may be: by the skill's name, then by its folder's. */

@@ -17,6 +17,18 @@ describe("native cases", () => {
     for (const text of ["", "cases:\n", "[]"]) expect((await suiteOf({ [CASES]: text })).cases).toEqual([]);
   });
 
+  it("takes the name of the skill's folder for the skill, in a check on loading", async () => {
+    const { cases } = await suiteOf({
+      "skills/a/SKILL.md": skillText("other-name", "Do."),
+      "skills/a/evals/evals.json": [{ question: "One", expected_skill: "a" }],
+      [CASES]: "- { input: Two, expected: [{ not-skill-used: a }, { skill-used: b }] }",
+    });
+    expect(cases.map(({ checks }) => checks)).toEqual([
+      [yes("skill-used", { name: null })],
+      [no("skill-used", { name: null }), yes("skill-used", { name: "b" })],
+    ]);
+  });
+
   it("reads both sets in a fixed order, with fixtures", async () => {
     const { cases } = await suiteOf({
       [HELD]: "- { id: h, input: Three, files: [fixtures/x.txt] }",
