@@ -11,7 +11,7 @@ const PATH_STEP = /\[(?:"([^"]*)"|'([^']*)'|([^\]]*))\]|([^.[]+)/g;
 const validators = new Map<string, Promise<ValidateFunction>>();
 
 /** The whole text as JSON, or else its last fenced block that is JSON. Undefined if there is neither. */
-export function jsonIn(text: string): unknown {
+function jsonIn(text: string): unknown {
   const fenced = text.split("```").filter((_part, index) => index % 2 === 1);
   const whole = /^```\w*\s([\s\S]*)```$/.exec(text.trim())?.slice(1) ?? [];
   for (const part of [text, ...whole, ...fenced.reverse().map((block) => block.replace(/^json\w*/i, ""))]) {
@@ -22,6 +22,12 @@ export function jsonIn(text: string): unknown {
     }
   }
   return undefined;
+}
+
+/** Servers that cannot enforce a schema let a model put its reasoning, or a sentence, around the JSON. */
+export function jsonInReply(text: string): unknown {
+  const answer = text.replace(/^\s*<(think|thinking)>[\s\S]*?<\/\1>/, "");
+  return jsonIn(answer) ?? jsonIn(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1));
 }
 
 const notJson = (output: string) => lacks(`The answer must be JSON, but is ${shown(output, 100)}.`);

@@ -29,6 +29,13 @@ test("records a judgment with evidence for each criterion, which counts only whe
   expect((await judged(says([true, true, true]), true, [not(script), ...criteria])).outcome).toBe("fail");
 });
 
+test.each(["Here is my verdict: ", "<think>Not {this}.</think>\n"])(
+  "reads judgments that follow %j",
+  async (before) => {
+    expect((await judged(before + says([true, false, true]), true)).outcome).toBe("fail");
+  },
+);
+
 test.each([
   ["down", { fault: { kind: "outage", message: "500" } }],
   ["unreadable", "All good!"],

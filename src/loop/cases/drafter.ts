@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type Call, NO_USAGE, ok, type Result } from "../../core/call.js";
 import type { Config, Role } from "../../core/config.js";
 import type { Model } from "../../core/model.js";
-import { jsonIn } from "../../grade/json.js";
+import { jsonInReply } from "../../grade/json.js";
 import { costOf } from "../../model/price.js";
 import { redactor } from "../../trial/redact.js";
 import { improverRole, ROLE_TIMEOUT } from "../../trial/roles.js";
@@ -103,7 +103,7 @@ async function ask(
   const reply = await model.complete(request, call);
   if (!reply.ok) return reply;
   const { stop, message } = reply.value;
-  const draft = await question.settle(stop === "end" ? valueIn(redactor(config)(message.text)) : undefined);
+  const draft = await question.settle(stop === "end" ? jsonInReply(redactor(config)(message.text)) : undefined);
   if (typeof draft === "string") return ok(draft);
   const { id, skill, set, origin } = saveDraft(root, draft);
   return ok({ id, skill, set, origin });
@@ -126,10 +126,4 @@ export function estimateQuestions(config: Config, questions: Question[]): Estima
     fits: questions.length <= calls && cost(100) <= usd,
     basis: `the length of the prompts, and replies of 100 to ${REPLY_TOKENS} tokens`,
   };
-}
-
-/** Servers that cannot enforce a schema let a model put its reasoning, or a sentence, around the JSON. */
-function valueIn(text: string): unknown {
-  const answer = text.replace(/^\s*<(think|thinking)>[\s\S]*?<\/\1>/, "");
-  return jsonIn(answer) ?? jsonIn(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1));
 }
