@@ -5,7 +5,7 @@ import { codeOf } from "../core/errors.js";
 import { type Files, isInside, relativePath, type StoredFile, storeBytes } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
 import { isEvalFile, isJunk, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
-import { entryAmong, isLeftOut, startsNestedSkill } from "./visible.js";
+import { entryAmong, holdsKeys, isLeftOut, startsNestedSkill } from "./visible.js";
 
 const MAX_BYTES = 64 * 2 ** 20;
 const MAX_ENTRIES = 10_000;
@@ -33,7 +33,7 @@ export function readFolder(root: string, folder: string, shown: string): { files
     const own = folder !== root && isInside(folder, target);
     const outer = own ? null : linkRefusal(root, target);
     const parts = relativePath(own ? folder : root, target).split("/");
-    const hidden = parts.some((part) => /^(evals|\.env)$/i.test(part) || isEvalFile(part) || isJunk(part));
+    const hidden = parts.some((part) => /^evals$/i.test(part) || holdsKeys(part) || isEvalFile(part) || isJunk(part));
     return outer ?? (hidden ? "leads to files that an agent may not see" : null);
   }
 

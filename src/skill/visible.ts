@@ -17,13 +17,18 @@ export function startsNestedSkill(name: string, text: () => string): boolean {
   return name === ENTRY || (name.toLowerCase() === "skill.md" && /^\s*---\s*\n(.*\n)*?description:/.test(text()));
 }
 
+/** `.env` and its variants, apart from the templates that are meant to be read. */
+export function holdsKeys(name: string): boolean {
+  return /^\.env(\.|$)/i.test(name) && !/\.(example|sample|template|dist)$/i.test(name);
+}
+
 /** Whether a path in a skill is left out for its name alone. `atRoot`: the skill is the whole repository. */
 export function isLeftOut(path: string, atRoot: boolean): boolean {
   const parts = path.split("/");
   const name = parts.at(-1) as string;
   const top = (parts[0] as string).toLowerCase();
   if (atRoot && (OWN_FOLDERS.includes(top) || top === CONFIG_FILE)) return true;
-  return /^(tests?\/)?evals(\/|$)/i.test(path) || isEvalFile(name) || name === ".env" || parts.some(isJunk);
+  return /^(tests?\/)?evals(\/|$)/i.test(path) || isEvalFile(name) || holdsKeys(name) || parts.some(isJunk);
 }
 
 /** The files that an agent may see, in a fixed order. */

@@ -78,11 +78,16 @@ describe("reading a skill", () => {
   });
 
   it("leaves out answers, nested skills and junk, from disk and from memory alike", () => {
-    const kept = { "SKILL.md": skillText("a", "Do."), "references/skill.md": "On skills.", "run.sh": "true" };
+    const kept = {
+      ".env.example": "KEY=",
+      "SKILL.md": skillText("a", "Do."),
+      "references/skill.md": "On skills.",
+      "run.sh": "true",
+    };
     const dropped = [
       ...["evals/evals.json", "evals/files/x.txt", "trigger-eval.json", "tests/eval.yaml", "tests/tasks/one.yaml"],
       ...["inner/SKILL.md", "inner/a.md", "node_modules/x/i.js", "s/__pycache__/a.pyc", ".DS_Store", ".SKILL.md.swp"],
-      ...[".git/HEAD", ".ratchet-1a.tmp", ".env"],
+      ...[".git/HEAD", ".ratchet-1a.tmp", ".env", ".env.local", "scripts/.env.production"],
     ];
     const all = { ...kept, ...Object.fromEntries(dropped.map((path) => [path, "x"])) };
     const root = folder();
