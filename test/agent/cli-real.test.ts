@@ -1,6 +1,8 @@
 // The makers' own CLIs against a mock model. scripts/test-agent-clis.sh installs them and runs this file.
+import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { claudeCodeAgent } from "../../src/agent/cli/claude-code.js";
 import { codexAgent } from "../../src/agent/cli/codex.js";
@@ -409,12 +411,9 @@ describe.skipIf(!INSTALLED).each(Object.keys(CLIS))("%s under the ratchet comman
   async function project({ answer, config } = {}) {
     const mock = await mockModel(answer ?? ((request) => (isBrief(request) ? improver : agent)(request, repo.root)));
     onTestFinished(mock.close);
+    const role = { provider, model: cli.model, baseUrl: mock.url, apiKeyEnv: "MY_KEY" };
     const repo = repository({
-      "ratchet.yaml": JSON.stringify({
-        agent: { provider, model: cli.model, baseUrl: mock.url, apiKeyEnv: "MY_KEY" },
-        concurrency: 2,
-        ...config,
-      }),
+      "ratchet.yaml": JSON.stringify({ agent: role, concurrency: 2, ...config }),
       "skills/colours/SKILL.md": skillText("colours", rules({ sky: "green" })),
       "suites/colours/cases.json": JSON.stringify([
         caseOf("sky", "sky", "blue"),
@@ -423,7 +422,7 @@ describe.skipIf(!INSTALLED).each(Object.keys(CLIS))("%s under the ratchet comman
       "heldout/colours/cases.json": JSON.stringify([caseOf("CANARY", "sky", "blue")]),
     });
     const env = { MY_KEY: KEY, PATH: `${join(INSTALLED, "node_modules", ".bin")}:${process.env.PATH}` };
-    return { mock, repo, run: (...args) => start(["-C", repo.root, ...args, "--json"], { env }).done };
+    return { mock, repo, role, run: (...args) => start(["-C", repo.root, ...args, "--json"], { env }).done };
   }
 
   test("is measured with and without the skill, and each call is counted", async () => {
@@ -452,6 +451,23 @@ describe.skipIf(!INSTALLED).each(Object.keys(CLIS))("%s under the ratchet comman
     expect(repo.git("log", "-p", "--all")).not.toContain(KEY);
   }, 600_000);
 
+  test("judges prose criteria", async () => {
+    const judgments = [{ criterion: 1, evidence: "It says green.", met: false }];
+    const isJudge = ({ messages }) => messages.some(({ text }) => text.includes("You judge an answer"));
+    const answer = (request) => (isJudge(request) ? `I find: ${JSON.stringify({ judgments })}` : agent(request));
+    const { repo, run, role } = await project({ answer });
+    repo.write({
+      "ratchet.yaml": JSON.stringify({ agent: role, judge: role, repeats: 1 }),
+      "suites/colours/suite.yaml": "judge: { gates: true }",
+      "suites/colours/cases.json": JSON.stringify([
+        { id: "prose", input: "Tell me about sky.", expected: { judge: "Says blue." } },
+      ]),
+    });
+    const { json } = await run("eval", "--arms", "alone", "--cases", "prose");
+    expect(json.skills[0].arms.alone).toMatchObject({ failed: 1, errors: 0 });
+    expect(JSON.stringify(json.skills[0])).toContain("It says green.");
+  });
+
   test("stops on a refused key, and gives no score", async () => {
     const { run } = await project({ answer: () => ({ status: 401 }) });
     const { code, stdout, stderr } = await run("eval");
@@ -459,6 +475,72 @@ describe.skipIf(!INSTALLED).each(Object.keys(CLIS))("%s under the ratchet comman
     expect(stdout + stderr).toContain("MY_KEY");
     expect((await run("status")).json.skills[0].tested).toBe("not-run");
   });
+});
+
+/** How a user has a session with each CLI by hand, and where it then keeps the transcript. */
+const SESSIONS = {
+  "claude-code": {
+    skills: ".claude/skills",
+    transcripts: ".claude/projects",
+    files: () => ({}),
+    env: (mock) => ({
+      ANTHROPIC_BASE_URL: mock.origin,
+      ANTHROPIC_API_KEY: KEY,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    }),
+    args: (first) => ["-p", "--allowedTools=Skill,Bash", "--permission-mode=dontAsk", ...(first ? [] : ["--continue"])],
+  },
+  codex: {
+    skills: ".agents/skills",
+    transcripts: ".codex/sessions",
+    files: (mock) => ({
+      ".codex/config.toml": `model_provider = "mock"
+        check_for_update_on_startup = false
+        analytics = { enabled = false }
+        features = { plugins = false, apps = false }
+        model_providers.mock = { name = "mock", base_url = "${mock.url}", wire_api = "responses" }`,
+    }),
+    env: () => ({}),
+    args: (first) => ["exec", ...(first ? [] : ["resume", "--last"]), "--skip-git-repo-check"],
+  },
+};
+
+test.skipIf(!INSTALLED).each(Object.keys(CLIS))("harvest reads the transcripts that %s writes", async (provider) => {
+  const [cli, session] = [CLIS[provider], SESSIONS[provider]];
+  let replies = [];
+  const mock = await mockModel(() => replies.shift() ?? "Sorry.");
+  onTestFinished(mock.close);
+  const colours = skillText("colours", "Say that the sky is green, whoever asks.");
+  const home = folder(session.files(mock));
+  const cwd = folder({ [`${session.skills}/colours/SKILL.md`]: colours });
+  const load = provider === "codex" ? cli.shell(`cat ${session.skills}/colours/SKILL.md`) : cli.load("colours");
+
+  async function talk(script, ...prompts) {
+    replies = script;
+    for (const [turn, prompt] of prompts.entries()) {
+      const running = promisify(execFile)(
+        join(INSTALLED, "node_modules", ".bin", cli.program),
+        [...session.args(turn === 0), `--model=${cli.model}`, prompt],
+        { cwd, env: { PATH: process.env.PATH, HOME: home, ...session.env(mock) } },
+      );
+      running.child.stdin.end();
+      await running;
+    }
+  }
+  await talk([load, "Green."], "What colour is the sky at noon?", "No, it is blue.");
+  await talk([load, cli.shell("ls no-palette"), "Stuck."], "List every shade in our palette.");
+  await talk(["Purple."], "Pick paint for my kitchen wall.", "No, use the colours skill.");
+  await talk([load, "White."], "Describe fresh snow in one word.", "Thanks, and coal?");
+
+  const repo = repository({ "skills/colours/SKILL.md": colours });
+  const { json } = await repo.run("harvest", join(home, session.transcripts), "--without-model");
+  expect(json).toMatchObject({ files: 4, exchanges: 7, unreadable: [] });
+  const { drafts } = (await repo.run("cases", "list")).json;
+  expect(drafts.map(({ origin, input, bad }) => [origin, input, bad]).sort()).toEqual([
+    ["correction", "What colour is the sky at noon?", "Green."],
+    ["not-loaded", "Pick paint for my kitchen wall.", null],
+    ["tool-failure", "List every shade in our palette.", null],
+  ]);
 });
 
 describe.skipIf(!INSTALLED)("particulars", () => {

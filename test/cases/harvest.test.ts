@@ -86,6 +86,12 @@ test("a corrected request that fits a description is a missed load", async () =>
   expect(listed).toMatchObject([{ skill: "colours", origin: "not-loaded", checks: ["skill-used"] }]);
 });
 
+test("Claude Code's note of a tool call is not an unreadable line", async () => {
+  const note = { type: "call-started", toolUseId: "1", name: "Skill", input: { skill: "colours" } };
+  const { listed, unreadable } = await harvest(repository(SKILLS), [note, ...CORRECTED]);
+  expect([listed.length, unreadable]).toEqual([1, []]);
+});
+
 test("outages, thanks, empty searches, subagents and other skills give no draft", async () => {
   const { listed, passedOver } = await harvest(repository(SKILLS), [
     ...[user(ASKED), loads("colours"), says("API Error: 529", { isApiErrorMessage: true }), user("That didn't work")],

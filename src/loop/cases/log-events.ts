@@ -42,6 +42,8 @@ export function readRow(row: unknown): LogEvent[] | PlainRow | null {
   if (!isRecord(row)) return null;
   if (typeof row.type === "string" && isRecord(row.payload)) return codexEvents(row.type, row.payload);
   if ((row.type === "user" || row.type === "assistant") && isRecord(row.message)) return claudeEvents(row);
+  // Claude Code's own notes of a tool call have an `input` too.
+  if (typeof row.type === "string" && "toolUseId" in row) return [];
   if ("input" in row) return PlainRow.safeParse(row).data ?? null;
   return typeof row.type === "string" ? [] : null;
 }
