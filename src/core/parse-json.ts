@@ -94,9 +94,10 @@ function requireValid(text: string, file: string, refuse: Refuse): void {
     const end = /end of JSON/.test(message) ? text.trimEnd().length : 0;
     const offset = position ? Number(position) : near ? text.indexOf(near) + 10 : end;
     const reason = message.replace(/( in JSON)? at position.*|, (\.\.\.)?"[\s\S]*/, "");
-    const fix = file.endsWith(".jsonl")
-      ? "Put each case whole on one line, or name the file .json."
-      : "Look for a comment, a stray comma or a missing quote.";
+    const fix =
+      file.endsWith(".jsonl") && offset >= text.trimEnd().length
+        ? "Put each case whole on one line, or name the file .json."
+        : "Look for a comment, a stray comma or a missing quote.";
     throw refuse(offset, `This is not valid JSON: ${reason}.`, fix);
   }
 }

@@ -91,6 +91,11 @@ describe("parsing", () => {
     expect(() => parseJson(text, "f.json")).toThrow(`f.json:${line}: This is not valid JSON`);
   });
 
+  it("tells a JSONL line that stops short from one with a slip in it", () => {
+    expect(() => parseJson('{"a": 1,', "f.jsonl")).toThrow("whole on one line");
+    expect(() => parseJson('{"a": 1,}', "f.jsonl")).toThrow("stray comma");
+  });
+
   it("reads any JSON as JSON.parse does", () => {
     fc.assert(
       fc.property(fc.jsonValue({ stringUnit: "binary" }), fc.constantFrom(0, 2, "\t"), (value, indent) => {
