@@ -1,14 +1,11 @@
 import type { Case, Check } from "../core/suite.js";
 import { oneLine } from "../core/text.js";
 import { textsOf } from "./prompt.js";
+import { lengthOf, lineOf, runsOf, wordsOf } from "./words.js";
 
 /** This many words in a row are a copy. So is a whole input of at least `WHOLE_INPUT` words. */
 const RUN = 8;
 const WHOLE_INPUT = 5;
-const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}";
-const LETTERS = `(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`;
-const WORD = new RegExp(`[${UNSPACED}]|${LETTERS}(?:['’_./-]${LETTERS})*`, "gu");
-const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
 
 /** A skill's text before a change, and the changed files' text on each side of it. */
 export interface ChangedText {
@@ -21,7 +18,7 @@ export interface ChangedText {
 export function copiesFrom(cases: Case[], { held, after }: ChangedText): string[] {
   const [heldWords, afterWords] = [wordsOf(held), wordsOf(after)];
   const [heldLine, afterLine] = [lineOf(heldWords), lineOf(afterWords)];
-  const runs = new Set(runsOf(afterWords));
+  const runs = new Set(runsOf(afterWords, RUN));
   const problems = new Map<string, string>();
 
   for (const subject of cases) {
@@ -31,7 +28,7 @@ export function copiesFrom(cases: Case[], { held, after }: ChangedText): string[
     };
     const input = wordsOf(subject.input);
     const run = textsIn(subject)
-      .flatMap((text) => runsOf(wordsOf(text)))
+      .flatMap((text) => runsOf(wordsOf(text), RUN))
       .find((words) => runs.has(words) && !heldLine.includes(words));
     if (run) add("words", `eight words in a row ("${run.trim()}")`);
     else if (lengthOf(input) >= WHOLE_INPUT && afterLine.includes(lineOf(input)) && !heldLine.includes(lineOf(input))) {
@@ -62,29 +59,8 @@ export function termsFrom(cases: Case[], { before, after }: ChangedText): string
   return [...notes.values()];
 }
 
-function wordsOf(text: string): string[] {
-  return text.normalize("NFKC").toLowerCase().replaceAll("’", "'").match(WORD) ?? [];
-}
-
-function lineOf(words: string[]): string {
-  return ` ${words.join(" ")} `;
-}
-
-/** In scripts without spaces, two characters count as a word. */
-function lengthOf(words: string[]): number {
-  return words.reduce((sum, word) => sum + (IS_UNSPACED.test(word) ? 0.5 : 1), 0);
-}
-
-function runsOf(words: string[]): string[] {
-  const lengths = words.map((word) => lengthOf([word]));
-  return words.flatMap((_, start) => {
-    let [end, length] = [start, 0];
-    while (length < RUN && end < words.length) length += lengths[end++] ?? 0;
-    return length < RUN ? [] : [lineOf(words.slice(start, end))];
-  });
-}
-
-function textsIn({ input, note, files, checkFiles, checks }: Case): string[] {
+/** The texts that a case is made of. */
+export function textsIn({ input, note, files, checkFiles, checks }: Case): string[] {
   const criteria = checks.flatMap((check) => (check.kind === "judge" ? [check.criterion] : termsOf(check)));
   return [input, note ?? "", ...Object.values(textsOf(files)), ...Object.values(textsOf(checkFiles)), ...criteria];
 }

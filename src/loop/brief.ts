@@ -47,8 +47,12 @@ export function briefOf(project: Project, baseline: Baseline, { skill, side }: V
  * The owner's rejections stand for good. The gate's stand while the suite and the agent do, since other cases or
  * another model may judge a change differently. An inconclusive verdict judged nothing.
  */
-export function setbacksOf(history: History, subject: Subject): Setback[] {
+export function setbacksOf(history: History, subject: Subject, neighbours: Cell[] = []): Setback[] {
   const { skill, bindings } = subject;
+  // A verdict names the neighbours' held-out cases too, so an owner may quote those.
+  const suites = new Set([subject.suite, ...neighbours.map((cell) => cell.suite)]);
+  const cases = [...suites].flatMap((suite) => suite.cases);
+  const screened = (text: string): string => (quotesHeldout(text, { cases }) ? "(the reason is withheld)" : text);
   return [...history.verdicts.values()]
     .filter((record) => record.skill === skill.name)
     .flatMap((record): Setback[] => {
@@ -56,11 +60,14 @@ export function setbacksOf(history: History, subject: Subject): Setback[] {
       const decision = history.decisions.get(record.candidate);
       if (decision?.type === "adopt") return [];
       if (decision) {
-        const reason = `The owner ${decision.type === "reject" ? "rejected it" : "rolled it back"}: ${quotesHeldout(decision.reason, subject.suite) ? "(the reason is withheld)" : decision.reason}`;
+        const reason = `The owner ${decision.type === "reject" ? "rejected it" : "rolled it back"}: ${screened(decision.reason)}`;
         return [{ record, proposal, version, reason, byOwner: true }];
       }
       const stands = (["suite", "agent", "model"] as const).every((key) => record.bindings[key] === bindings[key]);
-      return stands && !isQueued(verdict) && verdict !== "inconclusive" ? [setbackOf(record)] : [];
+      if (!stands || isQueued(verdict) || verdict === "inconclusive") return [];
+      // Why a change is invalid may quote it, and its author may have seen held-out cases.
+      const quotesAuthor = verdict === "invalid" && record.author !== "improver";
+      return [{ ...setbackOf(record), ...(quotesAuthor && { reason: screened(record.feedback) }) }];
     });
 }
 

@@ -9,8 +9,9 @@ import { improverRole, ROLE_TIMEOUT } from "../trial/roles.js";
 import { type Baseline, discover, isFailing, isMeasured, measureWithout, type Version, versionOf } from "./baseline.js";
 import { barred, briefOf, setbackOf, setbacksOf } from "./brief.js";
 import { type Ending, handoffOf, STOPPED } from "./handoff.js";
+import { requireNoHeldoutCopy } from "./heldout-quotes.js";
 import { recordMeasurement } from "./measure.js";
-import { queuedStack } from "./queue.js";
+import { queuedStack, requireActive } from "./queue.js";
 import type { Run } from "./run.js";
 import { rebuilt } from "./stored-changes.js";
 import { submit } from "./submit.js";
@@ -38,6 +39,8 @@ export interface Start {
 
 export async function survey(run: Run, baseline: Baseline): Promise<Start> {
   const { subject, own, active } = baseline;
+  requireActive(run.project, subject.skill);
+  requireNoHeldoutCopy(subject.skill, subject.suite);
   const waiting = queuedStack(new History(run.history), subject);
   const top = waiting.at(-1);
   const skill = waiting.reduce((base, verdict) => rebuilt(run.project.ledger, base, verdict), subject.skill);
@@ -62,7 +65,7 @@ export async function improve(run: Run, improver: Improver, start: Start): Promi
   const { project } = run;
   const { baseline } = start;
   const { attempts } = project.config.budget;
-  const setbacks = setbacksOf(new History(run.history), baseline.subject);
+  const setbacks = setbacksOf(new History(run.history), baseline.subject, baseline.neighbours);
   const cases = baseline.subject.suite.cases.filter((each) => each.set === "regression");
   const ending: Ending = {
     reason: `All ${plural(attempts, "attempt")} were used.`,

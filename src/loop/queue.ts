@@ -1,6 +1,7 @@
 import { History } from "../candidate/history.js";
 import type { Bindings } from "../core/bindings.js";
 import type { Candidate } from "../core/candidate.js";
+import { CONFIG_FILE } from "../core/config.js";
 import { RatchetError } from "../core/errors.js";
 import type { LedgerRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
@@ -18,6 +19,16 @@ export function historyOf(project: Project): History {
 /** The skill that a record speaks of, if it still exists and can be used. */
 export function activeSkill(project: Project, name: string): Skill | undefined {
   return project.skills.find((skill) => skill.name === name && skill.valid);
+}
+
+/** Records know a skill by its name, so a candidate for a second folder of that name would be adopted into the first. */
+export function requireActive(project: Project, { name, path }: Skill): void {
+  const active = activeSkill(project, name);
+  if (!active || active.path === path) return;
+  throw new RatchetError("input", `${active.path} is also called "${name}", and candidates of that name go to it.`, {
+    file: path,
+    fix: `Rename one, make one a link to the other, or narrow \`skills\` in ${CONFIG_FILE}.`,
+  });
 }
 
 /** Candidates with their state, derived from the records and the files as they are now. */

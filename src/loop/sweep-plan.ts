@@ -34,10 +34,9 @@ export async function planSweep(project: Project, records: LedgerRecord[], names
   for (const skill of names.length > 0 ? new Set(names.map((name) => project.skill(name))) : project.skills) {
     try {
       if (names.length === 0 && !(await project.suite(skill))?.cases.length) continue;
-      const baseline = await baselineOf(
-        project,
-        await subjectOf(project, project.skill(skill.valid ? skill.name : skill.path)),
-      );
+      // It throws for a skill that cannot be used, and for a name that two folders share unless the owner chose one.
+      const usable = project.skill(skill.valid && names.length === 0 ? skill.name : skill.path);
+      const baseline = await baselineOf(project, await subjectOf(project, usable));
       const waiting = queuedStack(history, baseline.subject);
       const [loop, measurement] = [loops.get(skill.name), measurements.get(skill.name)];
       const rest =
@@ -47,7 +46,7 @@ export async function planSweep(project: Project, records: LedgerRecord[], names
       else plan.due.push(baseline);
     } catch (error) {
       if (!(error instanceof RatchetError)) throw error;
-      plan.troubles.push({ skill, error });
+      if (!plan.troubles.some((other) => other.skill.name === skill.name)) plan.troubles.push({ skill, error });
     }
   }
   // Known failures first, then skills never measured, then the rest; among equals, the one that has waited longest.
