@@ -3,6 +3,7 @@ import { type Candidate, CandidateFacts, isQueued } from "../core/candidate.js";
 import type { LedgerRecord } from "../core/record.js";
 
 type VerdictRecord = LedgerRecord<"verdict">;
+type Joint = LedgerRecord<"joint">;
 type Decision = LedgerRecord<"adopt" | "reject" | "rollback">;
 
 const DECIDED = { adopt: "adopted", reject: "rejected", rollback: "rolled-back" } as const;
@@ -13,12 +14,14 @@ export class History {
   readonly verdicts = new Map<string, VerdictRecord>();
   readonly decisions = new Map<string, Decision>();
   readonly #replacements = new Map<string, string>();
-  readonly #joints = new Map<string, LedgerRecord<"joint">[]>();
+  readonly #joints = new Map<string, Joint[]>();
 
   constructor(records: readonly LedgerRecord[]) {
     for (const record of records) {
       if (record.type === "verdict") {
         this.verdicts.set(record.candidate, record);
+        // A candidate is tested again because a binding moved, and its joint guards were taken under the old ones.
+        this.#joints.delete(record.candidate);
         if (record.replaces) this.#replacements.set(record.replaces, record.candidate);
       } else if (record.type === "joint") {
         for (const { id } of record.candidates) this.#joints.set(id, [...this.jointsOf(id), record]);
@@ -28,7 +31,8 @@ export class History {
     }
   }
 
-  jointsOf(id: string): LedgerRecord<"joint">[] {
+  /** The joint guards since the candidate's latest verdict. */
+  jointsOf(id: string): Joint[] {
     return this.#joints.get(id) ?? [];
   }
 
@@ -55,17 +59,11 @@ export class History {
   moved(verdict: VerdictRecord, now: Bindings | null): Moved[] {
     if (!now) return [{ binding: "skill", message: "The skill no longer exists, or cannot be loaded." }];
     const pending = this.pending(verdict, now.skill);
-    const guardedWith = (neighbour: string, version: string): boolean =>
-      this.#relatives(verdict)
-        .flatMap((id) => this.jointsOf(id))
-        .some(
-          (joint) =>
-            joint.verdict === "held" &&
-            joint.candidates.some((other) => other.skill === neighbour && boundHash(other.version) === version),
-        );
     // Adopting a prefix of the stack moves the skill to a version that this verdict was built on.
     const skill = pending.length > 0 ? now.skill : verdict.base;
-    const moved = movedBindings({ ...verdict.bindings, skill }, now, guardedWith);
+    const moved = movedBindings({ ...verdict.bindings, skill }, now, (neighbour, version) =>
+      this.#wasGuardedWith(verdict, neighbour, version),
+    );
     for (const ancestor of pending.slice(0, -1)) {
       const decision = this.decisions.get(ancestor.candidate);
       const stands = isQueued(ancestor.verdict) && !this.#replacements.has(ancestor.candidate);
@@ -106,12 +104,28 @@ export class History {
     };
   }
 
-  /** A stack is guarded with its neighbours level by level, and each level speaks for the whole stack. */
-  #relatives(verdict: VerdictRecord): string[] {
-    const descendants = [...this.#joints.keys()].filter((id) => {
-      const other = this.verdicts.get(id);
-      return other?.skill === verdict.skill && this.stack(other).includes(verdict);
-    });
-    return [...this.stack(verdict).map((each) => each.candidate), ...descendants];
+  /**
+   * Stacks are guarded level by level, so not every mix of levels is run. A mix counts if the neighbour's version was
+   * guarded with some level of this stack, one guard held both changes, and no level of the two stacks conflicted.
+   */
+  #wasGuardedWith(verdict: VerdictRecord, neighbour: string, version: string): boolean {
+    const isIt = (other: Pick<VerdictRecord, "skill" | "version"> | undefined): boolean =>
+      other?.skill === neighbour && boundHash(other.version ?? "") === version;
+    const heldWithIt = (joint: Joint): boolean => joint.verdict === "held" && joint.candidates.some(isIt);
+    if (this.jointsOf(verdict.candidate).some(heldWithIt)) return true;
+
+    const stackOf = (id: string): VerdictRecord[] => {
+      const top = this.verdicts.get(id);
+      return top ? this.stack(top) : [];
+    };
+    const withOwnChange = [...this.#joints].flatMap(([id, joints]) => (stackOf(id).includes(verdict) ? joints : []));
+    const all = [...withOwnChange, ...this.stack(verdict).flatMap(({ candidate }) => this.jointsOf(candidate))];
+    return (
+      all.some(heldWithIt) &&
+      withOwnChange.some(
+        (joint) => joint.verdict === "held" && joint.candidates.some(({ id }) => stackOf(id).some(isIt)),
+      ) &&
+      !all.some((joint) => joint.verdict === "regressed" && joint.candidates.some(({ skill }) => skill === neighbour))
+    );
   }
 }

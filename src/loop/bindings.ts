@@ -76,8 +76,10 @@ function readAgentBindings({ root, config, ledger, answered }: Project): AgentBi
 
 /** How a role signs in does not change what it answers, and may differ between clones. */
 function roleHash(root: string, { model: _model, apiKeyEnv: _key, login: _login, ...settings }: Role): string {
+  const isOwnFile = (part: string): boolean => isInside(root, part) && isFile(resolve(root, part));
   const files = (settings.command ?? [])
-    .filter((part) => isInside(root, part) && isFile(resolve(root, part)))
+    // A file may be named inside an argument, such as a line for `sh -c`.
+    .flatMap((part) => (isOwnFile(part) ? part : part.split(/[\s='";&|<]+/).filter(isOwnFile)))
     .map((part) => sha256(readFileSync(resolve(root, part))));
   return hashOf([settings, files]);
 }

@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { NO_USAGE } from "../core/call.js";
+import { dollars } from "../core/format.js";
 import { recordsOf } from "../core/record.js";
+import { plural } from "../core/text.js";
 import { costOf } from "../model/price.js";
 import { agentSettings } from "../trial/roles.js";
 import { type Baseline, baselineTrials } from "./baseline.js";
 import { agentBindings } from "./bindings.js";
 import type { Project } from "./project.js";
+import type { Run } from "./run.js";
 import type { Cell } from "./subject.js";
 
 const Range = z.object({ least: z.number(), most: z.number() });
@@ -63,6 +66,27 @@ export function estimate(project: Project, cells: Cell[], trials: Range): Estima
   };
   const fits = range.calls.least <= maxCalls && (range.usd?.least ?? 0) <= maxUsd;
   return { dryRun: true, trials, ...range, budget: { calls: maxCalls, usd: maxUsd, minutes }, fits, basis };
+}
+
+/**
+ * Says before anything is spent that the budget does not cover `repeats` trials of each cell. Too few calls for one a
+ * trial is certain, and is refused. What a trial costs beyond that is an estimate, so it only warns.
+ */
+export function requireBudget(run: Run, cells: Cell[], what: string): void {
+  const trials = cells.length * run.project.config.repeats;
+  run.require(trials, what);
+  const { fits, calls, usd, budget } = estimate(run.project, cells, { least: trials, most: trials });
+  if (fits || run.resumed) return;
+  const [allowed, needed] =
+    calls.least > budget.calls
+      ? [plural(budget.calls, "call"), calls.least]
+      : [dollars(budget.usd), dollars(usd?.least ?? null)];
+  const message = `The budget allows ${allowed}, and ${what} needs about ${needed}. The run will probably stop early; --resume goes on with it.`;
+  run.emit({ type: "note", level: "warning", message });
+}
+
+export function requireBaseline(run: Run, { subject, own, bare }: Baseline): void {
+  requireBudget(run, [...own, ...bare], `the baseline of ${subject.skill.name}`);
 }
 
 function costOfTrial(project: Project, cells: Cell[]): { calls: number; usd: number | null; basis: string } {

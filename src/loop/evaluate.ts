@@ -2,6 +2,7 @@ import type { Mode } from "../core/candidate.js";
 import { RatchetError } from "../core/errors.js";
 import type { Arm } from "../core/evidence.js";
 import { closest } from "../core/suggest.js";
+import { requireBudget } from "./estimate.js";
 import { fill, type Measured, recordMeasurement } from "./measure.js";
 import type { Run } from "./run.js";
 import { Side } from "./side.js";
@@ -48,8 +49,11 @@ export async function evaluate(
   run: Run,
   evaluations: Evaluation[],
 ): Promise<(Measured & { name: string; version: string })[]> {
-  const cells = evaluations.reduce((sum, evaluation) => sum + evaluation.cells.length, 0);
-  run.require(cells * run.project.config.repeats, "this evaluation");
+  requireBudget(
+    run,
+    evaluations.flatMap(({ cells }) => cells),
+    "this evaluation",
+  );
   return run.each(evaluations, async ({ subject, cells, mode }) => {
     const side = new Side();
     await fill(run, subject.skill.name, side, cells);

@@ -1,5 +1,6 @@
 import { movedBindings } from "../core/bindings.js";
 import { type Candidate, isQueued } from "../core/candidate.js";
+import { hashOf } from "../core/hash.js";
 import { type BodyOf, type LedgerRecord, recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { decide } from "../gate/decide.js";
@@ -86,10 +87,12 @@ function stakes(
   const tested = recordsOf(run.history, "verdict").filter(
     (record) => record.base === base.version && record.proof?.pairs,
   );
-  const same = tested.findLast((record) => record.version === candidate.version);
-  const now = { ...run.bound(subject.bindings), skill: same?.bindings.skill ?? "" };
-  if (same?.proof && movedBindings(same.bindings, now).length === 0)
-    return { threshold: same.proof.threshold, wealth: same.proof.wealth };
+  const now = run.bound(subject.bindings);
+  const same = tested.findLast(
+    ({ version, bindings }) =>
+      version === candidate.version && movedBindings(bindings, { ...now, skill: bindings.skill }).length === 0,
+  );
+  if (same?.proof) return { threshold: same.proof.threshold, wealth: same.proof.wealth };
   return {
     threshold: proofThreshold({
       alpha: gate.alpha,
@@ -99,10 +102,14 @@ function stakes(
   };
 }
 
-/** An improver's run is one sweep. Single proposals make one for every `attempts` of them. */
+/** An improver's run is one sweep. Single proposals make one for every `attempts` proofs that began anew. */
 function sweepsIn(verdicts: LedgerRecord<"verdict">[], attempts: number): number {
   const runs = new Set(verdicts.filter((record) => record.author === "improver").map((record) => record.run));
-  const singles = new Set(verdicts.filter((record) => record.author !== "improver").map((record) => record.candidate));
+  const singles = new Set(
+    verdicts
+      .filter((record) => record.author !== "improver")
+      .map((record) => hashOf([record.version, record.bindings])),
+  );
   return runs.size + Math.floor(singles.size / attempts);
 }
 

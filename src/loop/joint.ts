@@ -70,7 +70,9 @@ async function guardLevel(run: Run, project: Project, history: History, entries:
       .some(
         (joint) =>
           joint.verdict === "regressed" &&
-          joint.candidates.every((each) => entries.some((entry) => entry.id === each.id)),
+          joint.candidates.every(
+            (each) => entries.some((entry) => entry.id === each.id) && history.jointsOf(each.id).includes(joint),
+          ),
       ),
   );
   if (!knownConflict && (await holds(entries, entries.length === 2)) !== "regressed") return joints;
@@ -83,8 +85,9 @@ async function guardLevel(run: Run, project: Project, history: History, entries:
 }
 
 function settledBefore(history: History, entries: Entry[]): Joint | undefined {
-  return history.jointsOf(entries[0]?.id ?? "").findLast(({ verdict, candidates }) => {
-    const covers = entries.every(({ id }) => candidates.some((each) => each.id === id));
+  return history.jointsOf(entries[0]?.id ?? "").findLast((joint) => {
+    const { verdict, candidates } = joint;
+    const covers = entries.every(({ id }) => history.jointsOf(id).includes(joint));
     return covers && (verdict === "held" || (verdict === "regressed" && candidates.length === entries.length));
   });
 }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { History } from "../candidate/history.js";
+import { movedBindings } from "../core/bindings.js";
 import { RatchetError } from "../core/errors.js";
 import { commitOf } from "../core/git.js";
 import { withLock } from "../core/lock.js";
@@ -8,10 +9,12 @@ import type { LedgerRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { vetHandwritten } from "../improver/rules.js";
 import { readSkill, skillFromFiles } from "../skill/load.js";
-import { type Baseline, baselineTrials, discover, measureWithout, type Version } from "./baseline.js";
+import { type Baseline, discover, measureWithout, type Version } from "./baseline.js";
 import { barred, setbacksOf } from "./brief.js";
+import { requireBaseline } from "./estimate.js";
 import { recordMeasurement } from "./measure.js";
 import type { Project } from "./project.js";
+import { requireActive } from "./queue.js";
 import type { Run } from "./run.js";
 import { skillAt } from "./snapshot.js";
 import { type Draft, submit } from "./submit.js";
@@ -61,7 +64,7 @@ export async function propose(
     base: active.skill,
     candidate,
     cases,
-    earlier: barred(setbacksOf(history, subject)),
+    earlier: barred(setbacksOf(history, subject, baseline.neighbours)),
   });
   // A stale or unfinished candidate of the same bytes is tested again, and not listed twice.
   const again = same && !same.parent && !history.decisions.has(same.candidate) && vetting.problems.length === 0;
@@ -75,11 +78,24 @@ export async function propose(
 }
 
 /** Measures the base, unless the draft is invalid, and submits the draft. */
-export function gateDraft(run: Run, baseline: Baseline, base: Version, draft: Draft): Promise<LedgerRecord<"verdict">> {
+export async function gateDraft(
+  run: Run,
+  baseline: Baseline,
+  base: Version,
+  draft: Draft,
+): Promise<LedgerRecord<"verdict">> {
   const { subject, own, active } = baseline;
+  requireActive(run.project, subject.skill);
+  // The guard misses a real loss now and then, so asking it until it does would buy a verdict.
+  const earlier = new History(run.history).verdicts.get(draft.id ?? "");
+  if (earlier?.verdict === "regressed" && movedBindings(earlier.bindings, subject.bindings).length === 0) {
+    const message = `The loss that ${earlier.candidate} showed was confirmed, and nothing has changed since, so it stands. \`ratchet adopt --force\` overrules it.`;
+    run.emit({ type: "note", level: "info", message });
+    return earlier;
+  }
   return withSkillLock(run.project, subject.skill, async () => {
     if (draft.vetting.problems.length === 0) {
-      run.require(baselineTrials(run.project, baseline), `the baseline of ${subject.skill.name}`);
+      requireBaseline(run, baseline);
       await discover(run, baseline, base);
       await measureWithout(run, baseline);
       if (base === active) await recordMeasurement(run, subject, active.side, [...own, ...baseline.bare], "eval");

@@ -9,7 +9,7 @@ import { writeAtomic } from "../core/files.js";
 import { hashOf, sha256 } from "../core/hash.js";
 import { scratchFolder } from "../core/layout.js";
 import { withLock } from "../core/lock.js";
-import type { BodyOf, LedgerRecord, RecordType, Stop } from "../core/record.js";
+import { type BodyOf, type LedgerRecord, type RecordType, recordsOf, type Stop } from "../core/record.js";
 import type { Observation, Plan } from "../gate/plan.js";
 import { hashTrialFile, trialFiles } from "../ledger/trial-file.js";
 import { Dispatcher, type Trial } from "../trial/dispatcher.js";
@@ -211,11 +211,7 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
   const { agent, model } = agentBindings(project);
   const name = hashOf([options.command, options.about, agent, model, config.judge, config.repeats]).slice(0, 16);
   const pointer = join(scratchFolder(root, "runs"), name);
-  const earlier =
-    options.resume && existsSync(pointer) ? /^[\w-]+$/.exec(readFileSync(pointer, "utf8"))?.[0] : undefined;
-  if (options.resume && !earlier) {
-    options.emit({ type: "note", level: "info", message: "This command has no interrupted run, so it starts anew." });
-  }
+  const earlier = options.resume ? resumable(project, pointer, options.emit) : undefined;
   const id = earlier ?? `${new Date().toISOString().replace(/[-:]|\..*/g, "")}-${randomBytes(3).toString("hex")}`;
 
   return withLock(root, `run-${id}`, "still running this command", async () => {
@@ -240,6 +236,26 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
       else if (complete || run.spent().calls === 0) rmSync(pointer, { force: true });
     }
   });
+}
+
+/** The id of the interrupted run that `pointer` names, if it can go on. */
+function resumable({ ledger }: Project, pointer: string, emit: Emit): string | undefined {
+  const id = existsSync(pointer) ? /^[\w-]+$/.exec(readFileSync(pointer, "utf8"))?.[0] : undefined;
+  const verdicts = recordsOf(ledger.records(), "verdict").filter((record) => record.proof?.pairs);
+  // A later test has gone on from this run's wealth. Resuming would bet on the same pairs a second time.
+  const overtaken = verdicts.find(
+    (own, index) =>
+      own.run === id &&
+      verdicts
+        .slice(index)
+        .some(({ run, base, version }) => run !== id && base === own.base && version === own.version),
+  );
+  if (id && !overtaken) return id;
+  const cause = overtaken
+    ? `${overtaken.candidate} has been tested again since this command was interrupted`
+    : "This command has no interrupted run";
+  emit({ type: "note", level: "info", message: `${cause}, so it starts anew.` });
+  return undefined;
 }
 
 function observe(trial: Trial | null, changed: string[]): Observation {

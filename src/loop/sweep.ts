@@ -66,10 +66,10 @@ export async function sweep(run: Run, names: string[]): Promise<Sweep> {
   }
 
   run.dispatcher.budget.allow(1);
-  await isolated(run, null, result, async () => {
-    result.together = await guardTogether(run);
-  });
-  result.stopped = run.stopped ?? result.stopped;
+  const together = await isolated(run, null, result, () => guardTogether(run));
+  result.together = together ?? [];
+  const unguarded = !together || together.some(({ verdict }) => verdict === "inconclusive");
+  result.stopped = run.stopped ?? result.stopped ?? (unguarded ? "outage" : null);
   return result;
 }
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Candidate } from "../core/candidate.js";
 import { Spent } from "../core/events.js";
-import { baselineOf, baselineTrials } from "../loop/baseline.js";
-import { estimate, loopTrials } from "../loop/estimate.js";
+import { baselineOf } from "../loop/baseline.js";
+import { estimate, loopTrials, requireBaseline } from "../loop/estimate.js";
 import { improve, LoopEnd, survey } from "../loop/improve.js";
 import { openProject } from "../loop/project.js";
 import { withSkillLock } from "../loop/propose.js";
@@ -24,7 +24,7 @@ export const operation = defineOperation({
     const baseline = await baselineOf(project, await subjectOf(project, skill));
     return withSkillLock(project, skill, () =>
       withRun(project, runOptions("improve", skill.name, asked, context), async (run) => {
-        run.require(baselineTrials(project, baseline), `the baseline of ${skill.name}`);
+        requireBaseline(run, baseline);
         // Opened first, so that a missing key shows before the baseline has been paid for.
         const improver = await run.roles.improver();
         const { verdicts, ...end } = await improve(run, improver, await survey(run, baseline));
