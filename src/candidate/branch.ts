@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
 import { bytesOf } from "../core/files.js";
-import { commitOf, git, literal } from "../core/git.js";
+import { commitOf, entriesOf, git, literal } from "../core/git.js";
 import { scratchFolder } from "../core/layout.js";
 import type { Skill } from "../core/skill.js";
-import { changesBetween } from "./changes.js";
+import { changesBetween, type FileChange } from "./changes.js";
 
 const AUTHOR = {
   GIT_AUTHOR_NAME: "Ratchet",
@@ -60,9 +60,9 @@ export async function writeBranch(root: string, request: BranchRequest): Promise
     async (run) => {
       const commit = async (tree: string, on: string, text: string): Promise<string> =>
         (await run(["commit-tree", "--no-gpg-sign", "-p", on, tree], text.replaceAll("\0", ""))).trim();
-      const treeWith = async (from: Skill, to: Skill): Promise<string> => {
+      const treeWith = async (changes: FileChange[]): Promise<string> => {
         const entries: string[] = [];
-        for (const { path, after } of changesBetween(from.files, to.files)) {
+        for (const { path, after } of changes) {
           const name = posix.join(active.path, path);
           const object = after
             ? (await run(["hash-object", "-w", "--stdin", "--path", name], bytesOf(after))).trim()
@@ -73,6 +73,7 @@ export async function writeBranch(root: string, request: BranchRequest): Promise
         return (await run(["write-tree"])).trim();
       };
 
+      const changes = changesBetween(base.files, candidate.files);
       let tip = start;
       if (!parent) {
         const edited = await run([
@@ -85,10 +86,13 @@ export async function writeBranch(root: string, request: BranchRequest): Promise
           literal(active.path),
         ]);
         if (edited) await run(["update-index", "--add", "--remove", "-z", "--stdin"], edited);
-        const tree = await treeWith(active, base);
+        // Git may ignore the skill. The files that change are still needed as they were, or the change would be all of them.
+        const originals = changes.map((change) => ({ ...change, after: change.before }));
+        const missing = originals.filter(({ path }) => !entriesOf(edited).includes(posix.join(active.path, path)));
+        const tree = await treeWith([...changesBetween(active.files, base.files), ...missing]);
         if (tree !== startTree) tip = await commit(tree, tip, `Take ${base.name} as it was tested\n`);
       }
-      tip = await commit(await treeWith(base, candidate), tip, message);
+      tip = await commit(await treeWith(changes), tip, message);
       await run(["update-ref", `refs/heads/${branch}`, tip]);
     },
     AUTHOR,

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Call } from "../../core/call.js";
 import type { Role } from "../../core/config.js";
 import { RatchetError } from "../../core/errors.js";
+import { entriesOf, git, literal } from "../../core/git.js";
 import { plural } from "../../core/text.js";
 import { verifyLedger } from "../../ledger/verify.js";
 import { withDeadline } from "../../trial/deadline.js";
@@ -38,7 +39,7 @@ export async function examine(
   };
   const { agent, judge } = config;
   const probes: Record<string, () => Promise<Outcome> | Outcome> = {
-    git: async () => `at ${(await project.head()).slice(0, 8)}`,
+    git: () => gitOf(project),
     owner: () => identity(root).catch((error: Error) => ({ warning: error.message })),
     skills: () => skillsOf(project),
     ledger: () => ledgerOf(root),
@@ -75,6 +76,17 @@ async function attempt(name: string, probe: () => Promise<Outcome> | Outcome): P
     if (!(error instanceof RatchetError)) throw error;
     return { name, status: "error", message: error.message };
   }
+}
+
+async function gitOf(project: Project): Promise<Outcome> {
+  const at = `at ${(await project.head()).slice(0, 8)}`;
+  const folders = ["suites", "heldout", ...project.skills.map(({ path }) => path)].map(literal);
+  const files = entriesOf(await git(project.root, ["ls-files", "-z", "--eol", "--", ...folders]));
+  const converted = files.filter((file) => /^i\/lf\s+w\/crlf/.test(file)).length;
+  if (converted === 0) return at;
+  return {
+    warning: `${at}. Line ends are CRLF here and LF in git for ${plural(converted, "file")}, so verdicts from other clones are stale here. Put \`* text=auto eol=lf\` in .gitattributes, and check the files out again.`,
+  };
 }
 
 async function skillsOf(project: Project): Promise<Outcome> {
