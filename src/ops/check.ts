@@ -1,7 +1,4 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import { z } from "zod";
-import { RatchetError } from "../core/errors.js";
 import { Spent } from "../core/events.js";
 import { writeAtomic } from "../core/files.js";
 import { Stop } from "../core/record.js";
@@ -15,6 +12,7 @@ import { pullRequestOf } from "../loop/studies/pull-request.js";
 import { NOTHING_SPENT } from "../trial/journal.js";
 import { runOptions, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
+import { outputPath } from "./output-path.js";
 
 const input = z.strictObject({
   base: z.string().min(1).describe("The git ref that the change would be merged into"),
@@ -41,8 +39,10 @@ export const operation = defineOperation({
     stopped: Stop.nullable(),
   }),
   async run(asked, context) {
-    const [markdown, junit] = [asked.markdown, asked.junit].map((file) => file && outputPath(context.directory, file));
     const { project, request, planned } = await prepare(asked, context);
+    const [markdown, junit] = [asked.markdown, asked.junit].map(
+      (file) => file && outputPath(project, context.directory, file),
+    );
     const about = [request.mergeBase, planned.map(({ after }) => after?.version)];
     const result = planned.some(({ baseline }) => baseline)
       ? await withRun(project, runOptions("check", about, asked, context), async (run) => ({
@@ -65,14 +65,3 @@ export const operation = defineOperation({
   exitCode: ({ skills, passed }) =>
     skills.some(({ verdict }) => verdict === "regressed" || verdict === "invalid") ? 1 : passed ? 0 : 3,
 });
-
-/** A path that cannot be written is refused before anything is spent. */
-function outputPath(directory: string, file: string): string {
-  const path = resolve(directory, file);
-  try {
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() !== false) return path;
-  } catch {
-    // A file stands where one of its folders should be.
-  }
-  throw new RatchetError("input", `${file} cannot be written as a file.`, { fix: "Name another path." });
-}

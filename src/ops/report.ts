@@ -1,16 +1,15 @@
-import { statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { RatchetError } from "../core/errors.js";
 import { writeAtomic } from "../core/files.js";
 import { scratchFolder } from "../core/layout.js";
-import { realPath } from "../core/reach.js";
 import { openProject } from "../loop/project.js";
 import { reportData } from "../loop/report-data.js";
 import { cellsCsv } from "../report/csv.js";
 import { reportPage } from "../report/page.js";
 import { agentFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
+import { outputPath } from "./output-path.js";
 
 export const operation = defineOperation({
   input: z.strictObject({
@@ -32,9 +31,10 @@ export const operation = defineOperation({
   }),
   async run(asked, { directory }) {
     const project = await openProject(directory, asked);
-    const csv = target(directory, asked.csv);
+    const target = (name?: string): string | null => (name ? outputPath(project, directory, name) : null);
+    const csv = target(asked.csv);
     // By default it is ignored by git: an untracked file would keep every skill from being `proven`.
-    const out = target(directory, asked.out) ?? (csv ? null : join(scratchFolder(project.root), "report.html"));
+    const out = target(asked.out) ?? (csv ? null : join(scratchFolder(project.root), "report.html"));
     if (out === csv) throw new RatchetError("input", "The page and the CSV cannot be one file.");
     const data = await reportData(project);
     if (out) writeAtomic(out, reportPage(data));
@@ -43,15 +43,3 @@ export const operation = defineOperation({
     return { out, csv, skills: data.skills.length, waiting, records: data.records };
   },
 });
-
-function target(directory: string, name: string | undefined): string | null {
-  if (name === undefined) return null;
-  const path = resolve(directory, name);
-  const fix = "Name a file in a folder that you may write to.";
-  try {
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() !== false) return realPath(path) ?? path;
-  } catch (cause) {
-    throw new RatchetError("input", `${name} cannot be written.`, { cause, fix });
-  }
-  throw new RatchetError("input", `${name} is not a regular file.`, { fix });
-}

@@ -138,6 +138,9 @@ describe("the report", () => {
     await expect(repo.api.report({ out: "skills" })).rejects.toThrow("not a regular file");
     await expect(repo.api.report({ out: "now.csv/page.html" })).rejects.toThrow("cannot be written");
     await expect(repo.api.report({ out: "a", csv: "./a" })).rejects.toThrow("cannot be one file");
+    await expect(repo.api.report({ out: "skills/colours/new/a.html" })).rejects.toThrow("part of the skill colours");
+    await expect(repo.api.report({ csv: "suites/colours/a.csv" })).rejects.toThrow("would alter suites");
+    await expect(repo.api.report({ out: "ratchet.yaml" })).rejects.toThrow("would alter ratchet.yaml");
   });
 });
 
