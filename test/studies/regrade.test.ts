@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { caseOf, obey, world } from "../support/world.js";
 import { recordsOfKind, SOUND, saying } from "./support.js";
@@ -105,5 +107,9 @@ describe("judge", () => {
 
     repo.write({ "ratchet.yaml": JSON.stringify({ ...repo.settings, deployments: { all: ["colours", "gone"] } }) });
     expect((await repo.api.explain({ skill: "colours" })).findings).toMatchObject([{ code: "missing-skill" }]);
+
+    const name = readdirSync(join(repo.root, "ledger/records")).find((each) => each.includes("study"));
+    repo.write({ [`ledger/records/${name}`]: repo.read(`ledger/records/${name}`).replaceAll("curt", "long") });
+    expect((await repo.text("explain", "colours")).stdout).toContain("This record has been altered");
   });
 });

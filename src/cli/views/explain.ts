@@ -16,6 +16,8 @@ const PAGES = { tracked: "is tracked", untracked: "exists, but git does not trac
 export function view({ skills, findings }: OutputOf<typeof operation>): string {
   return blocks(
     ...skills.map(explained),
+    // Without this, a ledger that cannot be read would look like one with no runs.
+    lines(...findings.filter(({ code }) => code === "ledger-damaged").map(findingLine)),
     findings.length > 0 && `\`ratchet status\` lists ${plural(findings.length, "finding")} about the repository.`,
   );
 }
