@@ -15,7 +15,7 @@ import { queuedStack, requireActive } from "./queue.js";
 import type { Run } from "./run.js";
 import { rebuilt } from "./stored-changes.js";
 import { submit } from "./submit.js";
-import { triggersOf } from "./summary.js";
+import { rateOf, triggersOf } from "./summary.js";
 
 export const LoopEnd = z.object({
   skill: z.string(),
@@ -91,7 +91,7 @@ export async function improve(run: Run, improver: Improver, start: Start): Promi
       break;
     }
     if ("unusable" in reply) {
-      ending.reason = `All ${plural(attempts, "attempt")} were used. A reply held no proposal: ${reply.unusable}`;
+      ending.reason = `All ${plural(attempts, "attempt")} were used. ${reply.unusable}`;
       continue;
     }
 
@@ -153,11 +153,13 @@ function conclude(
   if (stopped) run.incomplete = true;
   run.emit({ type: "phase", skill: skill.name, phase: "done" });
 
-  const unfinished = ending.failures.length > 0 || unmeasured.length > 0;
-  const errors =
-    ending.failures.length === 0 &&
-    `Errors left ${listed([...new Set(unmeasured.map((cell) => cell.name.case))])} unmeasured.`;
-  const reason = run.stopped ? STOPPED[run.stopped] : errors || ending.reason;
+  const ungraded = baseline.own.every((cell) => rateOf(version.side, cell) === null);
+  const unfinished = ending.failures.length > 0 || unmeasured.length > 0 || ungraded;
+  const unknown =
+    unmeasured.length > 0
+      ? `Errors left ${listed([...new Set(unmeasured.map((cell) => cell.name.case))])} unmeasured.`
+      : "No trial could be graded, so nothing is known of the skill. Add checks that this agent can pass or fail.";
+  const reason = run.stopped ? STOPPED[run.stopped] : ending.failures.length > 0 ? ending.reason : unknown;
   const handoff = unfinished ? handoffOf(baseline, version, { ...ending, reason }) : null;
   const outcome = version.candidate ? "queued" : unfinished ? "handoff" : "nothing-to-fix";
   const hidden = unfinished ? [] : failingCases(baseline, version, "heldout");

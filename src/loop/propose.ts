@@ -86,10 +86,9 @@ export async function gateDraft(
 ): Promise<LedgerRecord<"verdict">> {
   const { subject, own, active } = baseline;
   requireActive(run.project, subject.skill);
-  // The guard misses a real loss now and then, so asking it until it does would buy a verdict.
   const earlier = new History(run.history).verdicts.get(draft.id ?? "");
-  if (earlier?.verdict === "regressed" && movedBindings(earlier.bindings, subject.bindings).length === 0) {
-    const message = `The loss that ${earlier.candidate} showed was confirmed, and nothing has changed since, so it stands. \`ratchet adopt --force\` overrules it.`;
+  if (earlier && isFinal(run.project, earlier) && movedBindings(earlier.bindings, subject.bindings).length === 0) {
+    const message = `Nothing has changed since ${earlier.candidate} was dropped, so its verdict stands. \`ratchet adopt --force\` overrules it.`;
     run.emit({ type: "note", level: "info", message });
     return earlier;
   }
@@ -104,6 +103,15 @@ export async function gateDraft(
     if (record.verdict === "inconclusive") run.incomplete = true;
     return record;
   });
+}
+
+/**
+ * The guard, and the test for a gain on held-out cases, start anew each time and err now and then.
+ * Asking them until they do would buy a verdict.
+ */
+function isFinal({ config }: Project, { verdict, proof }: LedgerRecord<"verdict">): boolean {
+  const proved = proof !== null && proof.value >= proof.threshold;
+  return verdict === "regressed" || (verdict === "no-gain" && proved && config.gate.requireHeldoutGain);
 }
 
 /** Two loops on one skill would each spend its whole share of false gains, and pay twice for the same changes. */

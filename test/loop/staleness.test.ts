@@ -74,6 +74,14 @@ describe("trying again", () => {
     expect((await repo.api.retest({ id, model: "newer" })).verdict).toBe("improved");
   });
 
+  test("does not buy a gain on held-out cases", async () => {
+    const answer = (request) => (request.input.includes("hidden-sky") ? "green" : obey(request));
+    const repo = await world({ answer, config: { gate: { requireHeldoutGain: true } } });
+    edit(repo, rule("sky", "green"), rule("sky", "blue"));
+    const { id } = await repo.api.propose(draft);
+    expect(await repo.api.retest({ id })).toMatchObject({ verdict: "no-gain", spent: { calls: 0 } });
+  });
+
   test("under other bindings raises the bar, though the id is the same", async () => {
     const repo = await world({ config: { budget: { attempts: 1 } } });
     edit(repo, rule("sky", "green"), rule("sky", "blue"));

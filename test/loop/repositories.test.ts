@@ -76,3 +76,17 @@ test.each([
   expect(heard).toContain("the reason is withheld");
   expect(heard).not.toContain(secret);
 });
+
+test("a suite that this agent leaves wholly ungraded is handed off, not called sound", async () => {
+  const repo = await world({
+    files: {
+      "skills/colours/SKILL.md": SKILL,
+      "suites/colours/cases.yaml": "- { id: a, input: Hi, applies: false }\n",
+    },
+    config: { agent: { provider: "command", command: ["node", "-p", "1"] }, repeats: 1 },
+  });
+  expect(await repo.api.improve({ skill: "colours" })).toMatchObject({
+    outcome: "handoff",
+    handoff: { reason: expect.stringContaining("No trial could be graded") },
+  });
+});
