@@ -54,6 +54,11 @@ export async function evaluate(
     evaluations.flatMap(({ cells }) => cells),
     "this evaluation",
   );
+  for (const { subject } of run.project.config.judge ? [] : evaluations) {
+    if (subject.suite.cases.some(({ checks }) => checks.some(({ kind }) => kind !== "judge"))) continue;
+    const message = `${subject.skill.name} has no scripted check and there is no \`judge\`, so its answers will be paid for and not graded.`;
+    run.emit({ type: "note", level: "warning", message });
+  }
   return run.each(evaluations, async ({ subject, cells, mode }) => {
     const side = new Side();
     await fill(run, subject.skill.name, side, cells);

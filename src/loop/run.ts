@@ -1,15 +1,9 @@
-import { randomBytes } from "node:crypto";
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Bindings } from "../core/bindings.js";
 import { RatchetError } from "../core/errors.js";
 import type { Emit, Spent } from "../core/events.js";
-import { writeAtomic } from "../core/files.js";
 import { hashOf, sha256 } from "../core/hash.js";
-import { scratchFolder } from "../core/layout.js";
-import { withLock } from "../core/lock.js";
-import { type BodyOf, type LedgerRecord, type RecordType, recordsOf, type Stop } from "../core/record.js";
+import type { BodyOf, LedgerRecord, RecordType, Stop } from "../core/record.js";
 import type { Observation, Plan } from "../gate/plan.js";
 import { hashTrialFile, trialFiles } from "../ledger/trial-file.js";
 import { Dispatcher, type Trial } from "../trial/dispatcher.js";
@@ -130,7 +124,7 @@ export class Run {
   /** Opens the agent on first use. A missing key or program shows here. */
   executor(): Promise<Executor> {
     const { root, config } = this.project;
-    this.#executor ??= openExecutor(config, this.roles, { root, ...this.#options });
+    this.#executor ??= openExecutor(config, this.roles, { root, run: this.id, ...this.#options });
     return this.#executor;
   }
 
@@ -202,60 +196,6 @@ export class Run {
       answered: [...this.dispatcher.answered].sort(),
     });
   }
-}
-
-export async function withRun<T>(project: Project, options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
-  const { root, config } = project;
-  await project.head();
-  // Trials under another agent, judge or number of repeats are another run's.
-  const { agent, model } = agentBindings(project);
-  const name = hashOf([options.command, options.about, agent, model, config.judge, config.repeats]).slice(0, 16);
-  const pointer = join(scratchFolder(root, "runs"), name);
-  const earlier = options.resume ? resumable(project, pointer, options.emit) : undefined;
-  const id = earlier ?? `${new Date().toISOString().replace(/[-:]|\..*/g, "")}-${randomBytes(3).toString("hex")}`;
-
-  return withLock(root, `run-${id}`, "still running this command", async () => {
-    const run = new Run(project, id, earlier !== undefined, options);
-    const interrupt = (): void => run.dispatcher.stop("interrupted");
-    const timer = setTimeout(() => run.dispatcher.stop("minutes"), config.budget.minutes * 60_000);
-    options.signal.addEventListener("abort", interrupt);
-    if (options.signal.aborted) interrupt();
-    const replaced = existsSync(pointer) ? readFileSync(pointer) : null;
-    let complete = false;
-    try {
-      writeAtomic(pointer, id);
-      const result = await work(run);
-      complete = !run.stopped && !run.incomplete;
-      return result;
-    } finally {
-      clearTimeout(timer);
-      options.signal.removeEventListener("abort", interrupt);
-      await run.close(complete);
-      // A run that spent nothing must not hide an earlier one that can still be resumed.
-      if (!complete && replaced && run.spent().calls === 0) writeAtomic(pointer, replaced);
-      else if (complete || run.spent().calls === 0) rmSync(pointer, { force: true });
-    }
-  });
-}
-
-/** The id of the interrupted run that `pointer` names, if it can go on. */
-function resumable({ ledger }: Project, pointer: string, emit: Emit): string | undefined {
-  const id = existsSync(pointer) ? /^[\w-]+$/.exec(readFileSync(pointer, "utf8"))?.[0] : undefined;
-  const verdicts = recordsOf(ledger.records(), "verdict").filter((record) => record.proof?.pairs);
-  // A later test has gone on from this run's wealth. Resuming would bet on the same pairs a second time.
-  const overtaken = verdicts.find(
-    (own, index) =>
-      own.run === id &&
-      verdicts
-        .slice(index)
-        .some(({ run, base, version }) => run !== id && base === own.base && version === own.version),
-  );
-  if (id && !overtaken) return id;
-  const cause = overtaken
-    ? `${overtaken.candidate} has been tested again since this command was interrupted`
-    : "This command has no interrupted run";
-  emit({ type: "note", level: "info", message: `${cause}, so it starts anew.` });
-  return undefined;
 }
 
 function observe(trial: Trial | null, changed: string[]): Observation {

@@ -1,7 +1,9 @@
 import type { Bindings } from "../core/bindings.js";
 import { RatchetError } from "../core/errors.js";
 import type { Arm, CellName } from "../core/evidence.js";
+import type { Finding } from "../core/finding.js";
 import type { Skill } from "../core/skill.js";
+import { closest } from "../core/suggest.js";
 import type { Case, Suite } from "../core/suite.js";
 import { bindingsOf, suiteOrNull } from "./bindings.js";
 import { type Deployment, deploymentsOf } from "./deployments.js";
@@ -31,7 +33,22 @@ export async function subjectOf(project: Project, skill: Skill): Promise<Subject
       fix: `Write cases in suites/${skill.name}/cases.yaml, or run \`ratchet cases draft ${skill.name}\`.`,
     });
   }
-  return { skill, suite, deployments: deploymentsOf(project, skill), bindings: await bindingsOf(project, skill) };
+  const deployments = deploymentsOf(project, skill);
+  const findings = [...unscoredLoads(skill, suite, deployments), ...suite.findings];
+  return { skill, suite: { ...suite, findings }, deployments, bindings: await bindingsOf(project, skill) };
+}
+
+/** A check on loading a skill that no arm has is never scored, which would hide a slip in its name. */
+function unscoredLoads(skill: Skill, { cases }: Suite, deployments: Deployment[]): Finding[] {
+  const installed = [skill, ...deployments.flatMap(({ members }) => members)].map(({ name }) => name);
+  return cases.flatMap(({ checks, file, line }) =>
+    checks.flatMap((check): Finding[] => {
+      if (check.kind !== "skill-used" || check.name === null || installed.includes(check.name)) return [];
+      const near = closest(check.name, installed);
+      const message = `No arm has a skill "${check.name}", so the check on it is not scored.${near ? ` Did you mean "${near}"?` : ""}`;
+      return [{ level: "warning", code: "skill-not-installed", message, file, line }];
+    }),
+  );
 }
 
 /** The named skills, or with no names every usable skill that has a suite. */

@@ -8,10 +8,10 @@ import { baselineOf } from "../loop/baseline.js";
 import { estimate, loopTrials } from "../loop/estimate.js";
 import { openProject } from "../loop/project.js";
 import { candidatesOf } from "../loop/queue.js";
-import { withRun } from "../loop/run.js";
 import { ablateSkill, ablationCells } from "../loop/studies/ablate.js";
 import { Instructions } from "../loop/studies/instructions.js";
 import { subjectOf } from "../loop/subject.js";
+import { withRun } from "../loop/with-run.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
 

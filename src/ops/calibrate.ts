@@ -4,9 +4,9 @@ import { Stop } from "../core/record.js";
 import { baselineOf } from "../loop/baseline.js";
 import { estimate } from "../loop/estimate.js";
 import { openProject } from "../loop/project.js";
-import { withRun } from "../loop/run.js";
 import { Calibrated, calibrateSkill } from "../loop/studies/calibrate.js";
 import { subjectOf } from "../loop/subject.js";
+import { withRun } from "../loop/with-run.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
 

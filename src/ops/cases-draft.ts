@@ -4,7 +4,7 @@ import { Stop } from "../core/record.js";
 import { draftQuestions } from "../loop/cases/draft.js";
 import { askAll, Drafted, estimateQuestions } from "../loop/cases/drafter.js";
 import { openProject } from "../loop/project.js";
-import { withRun } from "../loop/run.js";
+import { withRun } from "../loop/with-run.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -3,8 +3,8 @@ import { Spent } from "../core/events.js";
 import { Stop } from "../core/record.js";
 import { estimate } from "../loop/estimate.js";
 import { openProject } from "../loop/project.js";
-import { withRun } from "../loop/run.js";
 import { BISECTION_TRIALS, companiesOf, SearchedDeployment, searchDeployment } from "../loop/studies/conflicts.js";
+import { withRun } from "../loop/with-run.js";
 import { runOptions, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
 

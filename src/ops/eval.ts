@@ -5,8 +5,8 @@ import { Measurement, Stop } from "../core/record.js";
 import { estimate } from "../loop/estimate.js";
 import { type Evaluation, evaluate, planEvaluations } from "../loop/evaluate.js";
 import { openProject, type Project } from "../loop/project.js";
-import { withRun } from "../loop/run.js";
 import { subjectsOf } from "../loop/subject.js";
+import { withRun } from "../loop/with-run.js";
 import { batchFlag, runOptions, spendingFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

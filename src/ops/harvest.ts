@@ -7,7 +7,7 @@ import { findFailures, Reading } from "../loop/cases/harvest.js";
 import { harvestQuestion } from "../loop/cases/harvest-checks.js";
 import { logFiles } from "../loop/cases/log-files.js";
 import { openProject } from "../loop/project.js";
-import { withRun } from "../loop/run.js";
+import { withRun } from "../loop/with-run.js";
 import { NOTHING_SPENT } from "../trial/journal.js";
 import { draftingFlags } from "./cases-draft.js";
 import { runOptions, skillName } from "./inputs.js";

@@ -7,8 +7,8 @@ import { improve, LoopEnd, survey } from "../loop/improve.js";
 import { openProject } from "../loop/project.js";
 import { withSkillLock } from "../loop/propose.js";
 import { candidatesOf } from "../loop/queue.js";
-import { withRun } from "../loop/run.js";
 import { subjectOf } from "../loop/subject.js";
+import { withRun } from "../loop/with-run.js";
 import { loopExitCode, runOptions, skillName, spendingFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
 import { RatchetError } from "../core/errors.js";
@@ -24,10 +24,9 @@ export function outputPath({ root, skills }: Project, directory: string, name: s
   const within = (place: string): boolean => isInside(throughLinks(resolve(root, place)), real);
   const own = [CONFIG_FILE, "suites", "heldout", LEDGER, CANDIDATES].find(within);
   if (own) throw refusal(`would alter ${own}, which Ratchet reads.`);
-  // Where the repository is the skill every path is inside it, so only a leak is worth a refusal.
-  const guarded = skills.filter((skill) => skill.path !== "." || existsSync(join(root, "heldout")));
-  const skill = within(SCRATCH) ? undefined : guarded.find((each) => within(each.path));
-  if (skill) throw refusal(`would become part of the skill ${skill.name}, which improvers read.`);
+  const skill = within(SCRATCH) ? undefined : skills.find((each) => within(each.path));
+  if (skill)
+    throw refusal(`would become part of the skill ${skill.name}, which improvers read and verdicts are bound to.`);
   return real;
 }
 

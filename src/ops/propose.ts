@@ -6,8 +6,8 @@ import { estimate, loopTrials } from "../loop/estimate.js";
 import { openProject } from "../loop/project.js";
 import { propose, readVersion } from "../loop/propose.js";
 import { candidateOf } from "../loop/queue.js";
-import { withRun } from "../loop/run.js";
 import { subjectOf } from "../loop/subject.js";
+import { withRun } from "../loop/with-run.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation, type ExitCode } from "./operation.js";
 

@@ -1,19 +1,17 @@
-import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
 import { z } from "zod";
-import { RatchetError } from "../core/errors.js";
-import { isInside, writeAtomic } from "../core/files.js";
+import { writeAtomic } from "../core/files.js";
 import { withLock } from "../core/lock.js";
-import { OWN_FOLDERS, topFolder } from "../core/reach.js";
 import { estimate, loopTrials, sumRanges } from "../loop/estimate.js";
 import { openProject, type Project } from "../loop/project.js";
 import { candidatesOf } from "../loop/queue.js";
-import { type RunOptions, withRun } from "../loop/run.js";
+import type { RunOptions } from "../loop/run.js";
 import { sweep } from "../loop/sweep.js";
 import { planSweep } from "../loop/sweep-plan.js";
+import { withRun } from "../loop/with-run.js";
 import { Digest, digestMarkdown } from "./digest.js";
 import { batchFlag, loopExitCode, runOptions, spendingFlags } from "./inputs.js";
 import { defineOperation, type ExitCode } from "./operation.js";
+import { outputPath } from "./output-path.js";
 
 export function runSweep(project: Project, names: string[], options: RunOptions): Promise<Digest> {
   return withLock(project.root, "sweep", "sweeping", () =>
@@ -48,16 +46,6 @@ export function sweepExitCode({ skills, stopped }: Digest): ExitCode {
   );
 }
 
-/** In a skill's folder the digest would make the night's verdicts stale, and show held-out cases' ids to the improver. */
-function requireOutsideSkills({ root, skills }: Project, file: string): void {
-  if (OWN_FOLDERS.includes(topFolder(root, file) ?? "")) return;
-  const skill = skills.find(({ path }) => isInside(resolve(root, path), file));
-  if (!skill) return;
-  throw new RatchetError("input", `The digest would become a part of the skill ${skill.name}.`, {
-    fix: "Write it elsewhere, such as --markdown .ratchet/digest.md.",
-  });
-}
-
 export const operation = defineOperation({
   input: z.strictObject({
     skills: z
@@ -72,9 +60,9 @@ export const operation = defineOperation({
   output: Digest,
   async run(asked, context) {
     const project = await openProject(context.directory, asked);
-    if (asked.markdown) requireOutsideSkills(project, resolve(realpathSync(context.directory), asked.markdown));
+    const markdown = asked.markdown && outputPath(project, context.directory, asked.markdown);
     const digest = await runSweep(project, asked.skills, runOptions("sweep", asked.skills, asked, context));
-    if (asked.markdown) writeAtomic(resolve(context.directory, asked.markdown), digestMarkdown(digest));
+    if (markdown) writeAtomic(markdown, digestMarkdown(digest));
     return digest;
   },
   async estimate(asked, context) {

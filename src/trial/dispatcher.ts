@@ -214,7 +214,7 @@ function trialOf(line: TrialLine, graded: GradedTranscript | null): Trial {
   const telling = line.outcome === "pass" ? [] : results.filter((result) => result.outcome === line.outcome);
   return {
     ...line,
-    why: line.error ? [line.error.message] : telling.map((result) => oneLine(result.why, 300)),
+    why: line.error ? [line.error.message] : [...new Set(telling.map((result) => oneLine(result.why, 300)))],
     judgments: graded?.grade.judgments.map((judgment) => judgment.outcome) ?? [],
     tools: graded?.transcript.steps.flatMap((step) => (step.type === "tool" ? step.name : [])) ?? [],
     chose: graded?.transcript.chose ?? false,

@@ -22,7 +22,7 @@ export interface Placement {
 export async function openExecutor(
   config: Config,
   roles: Roles,
-  context: RoleContext & Placement & { resume?: boolean },
+  context: RoleContext & Placement & { run: string; resume?: boolean },
 ): Promise<Executor> {
   const { root, queue, batch = false, resume } = context;
   async function direct(): Promise<Executor> {

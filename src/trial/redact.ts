@@ -1,17 +1,18 @@
 import type { Config } from "../core/config.js";
 
-const VENDOR_KEYS = [
+const SECRETS = [
   "ANTHROPIC_API_KEY",
   "ANTHROPIC_AUTH_TOKEN",
   "CLAUDE_CODE_OAUTH_TOKEN",
   "OPENAI_API_KEY",
   "CODEX_API_KEY",
   "HF_TOKEN",
+  "RATCHET_QUEUE_PASSWORD",
 ];
 
 /** Gives a function that takes the providers' keys out of a value. An owner's command can print its environment. */
 export function redactor({ agent, improver, judge }: Config): <T>(value: T) => T {
-  const names = [...VENDOR_KEYS, ...[agent, improver, judge].flatMap((role) => role?.apiKeyEnv ?? [])];
+  const names = [...SECRETS, ...[agent, improver, judge].flatMap((role) => role?.apiKeyEnv ?? [])];
   // A short value is a placeholder, and would match ordinary words.
   const keys = names.map((name) => process.env[name]?.trim() ?? "").filter((key) => key.length >= 12);
   const escaped = keys.map((key) => JSON.stringify(key).slice(1, -1));

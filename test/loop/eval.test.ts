@@ -80,6 +80,17 @@ test("a case with no checks is ungraded, and that is no pass", async () => {
   await expect(repo.api.improve({ skill: "colours" })).rejects.toThrow(/can pass or fail/);
 });
 
+test("says first that prose will go ungraded, and names a check on a skill that no arm has", async () => {
+  const repo = await world({
+    files: withCases([{ id: "prose", input: "Hello.", expected: [{ judge: "It is kind" }] }]),
+  });
+  expect((await repo.run("eval")).stderr).toMatch(/^warning: colours has no scripted check/);
+  repo.write(withCases([{ id: "slip", input: "Hello.", expected: ["unsure", { "skill-used": "colors" }] }]));
+  expect((await repo.api.eval()).skills[0].notes[0]).toMatch(
+    /cases.json:1: No arm has a skill "colors".*Did you mean "colours"/,
+  );
+});
+
 test("template syntax in a skill and an input is sent unchanged", async () => {
   const odd = "{{ .Values.x }} {# note $& $$";
   const repo = await world({

@@ -27,11 +27,11 @@ const GRACE_MS = 30_000;
 export async function batchExecutor(
   config: Config,
   roles: Roles,
-  { root, emit, batch }: RoleContext & { batch: boolean },
+  { root, run: id, emit, batch }: RoleContext & { run: string; batch: boolean },
   openDirect: () => Promise<Executor>,
 ): Promise<Executor> {
   const settings = agentSettings(config);
-  const receipts = new Receipts(root);
+  const receipts = new Receipts(root, id);
   if (!batch && receipts.isEmpty) return openDirect();
   if (settings.provider !== "anthropic" && settings.provider !== "openai") {
     throw new RatchetError("input", `The ${settings.provider} provider has no batch API.`, {

@@ -1,7 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { RatchetError } from "../../core/errors.js";
 import { SCRATCH, scratchFolder } from "../../core/layout.js";
 
 const Line = z.union([
@@ -29,8 +28,8 @@ export class Receipts {
   readonly #earlier = new Map<string, Receipt[]>();
   readonly #unused = new Map<string, Set<string>>();
 
-  constructor(root: string) {
-    this.#file = join(scratchFolder(root, "batches"), `${runningIn(root)}.jsonl`);
+  constructor(root: string, run: string) {
+    this.#file = join(scratchFolder(root, "batches"), `${run}.jsonl`);
     const lines = existsSync(this.#file) ? readFileSync(this.#file, "utf8").split("\n").flatMap(readLine) : [];
     const used = new Set(lines.flatMap((line) => ("used" in line ? line.used : [])));
     const counted = new Set(lines.flatMap((line) => ("counted" in line ? line.counted : [])));
@@ -86,18 +85,6 @@ function readLine(text: string): z.infer<typeof Line>[] {
   } catch {
     return [];
   }
-}
-
-/** An executor is not told its run's id, but a run holds a lock of that name. */
-function runningIn(root: string): string {
-  const locks = join(root, SCRATCH, "locks");
-  const [lock, ...others] = namesIn(locks).filter(
-    (name) => name.startsWith("run-") && namesIn(join(locks, name)).some((by) => by.startsWith(`${process.pid}_`)),
-  );
-  if (lock && others.length === 0) return lock.slice("run-".length);
-  throw new RatchetError("incomplete", "A run with batches must be this process's only run in the repository.", {
-    fix: "Try again when the other has ended.",
-  });
 }
 
 function namesIn(folder: string): string[] {
