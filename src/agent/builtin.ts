@@ -4,7 +4,8 @@ import type { AgentSettings } from "../core/config.js";
 import type { Message, Model, ToolRequest } from "../core/model.js";
 import type { Skill } from "../core/skill.js";
 import { cutMiddle, listed } from "../core/text.js";
-import type { Sandbox } from "../workspace/sandbox.js";
+import type { SandboxSource } from "../workspace/sandbox.js";
+import { sandboxOf } from "../workspace/workspace.js";
 import { commandTool } from "./command-tool.js";
 import { modelMayLoad, systemPrompt } from "./prompt.js";
 import { LOAD_SKILL, skillTools } from "./skill-tools.js";
@@ -21,7 +22,7 @@ type Toolbox = Map<string, Tool>;
 export function builtinAgent(
   model: Model,
   settings: AgentSettings,
-  context: { root: string; sandbox: Sandbox },
+  context: { root: string; sandbox: SandboxSource },
 ): Agent {
   const onDemand = settings.loading === "on-demand";
 
@@ -46,7 +47,9 @@ export function builtinAgent(
     }
     const general = [
       ...(suite.builtinTools.includes("files") ? fileTools(workspace, skills) : []),
-      ...(suite.builtinTools.includes("shell") && context.sandbox.shell ? [shellTool(workspace, skills)] : []),
+      ...(suite.builtinTools.includes("shell") && (await sandboxOf(context.sandbox)).shell
+        ? [shellTool(workspace, skills)]
+        : []),
     ];
     // A product's own `read_file` takes the place of ours.
     const kept = general.filter((tool) => !own.some(({ name }) => name === tool.name));

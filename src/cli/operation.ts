@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { printable } from "../core/text.js";
 import type { Entry } from "../ops/operation.js";
 import { perform } from "../ops/perform.js";
@@ -16,6 +17,8 @@ export async function setupOperation(name: string, entry: Entry): Promise<Setup>
     return async ({ directory, json }) => {
       const input = read();
       const spends = entry.effect === "spend" && !input.dryRun;
+      // By default V8 lets a heap grow to four times what is live, which a long run of short trials soon reaches.
+      if (spends) setFlagsFromString("--heap-growing-percent=50");
       const progress = await openProgress(spends);
       const signal = spends ? onInterrupt(progress.emit) : new AbortController().signal;
       const context = { directory: resolve(directory), emit: progress.emit, signal };

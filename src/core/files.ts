@@ -25,6 +25,8 @@ export interface StoredFile {
 /** Keyed by relative path, with forward slashes. */
 export type Files = Record<string, StoredFile>;
 
+const NO_FILES = hashOf({});
+
 export function storeBytes(bytes: Buffer, executable = false): StoredFile {
   const encoding = isUtf8(bytes) && !bytes.includes(0) ? "utf8" : "base64";
   return { encoding, content: bytes.toString(encoding), ...(executable && { executable }) };
@@ -40,7 +42,8 @@ export function hashFile(file: StoredFile): string {
 
 /** Covers paths and bytes. File modes are left out, since they differ between systems for one commit. */
 export function hashFiles(files: Files): string {
-  return hashOf(Object.fromEntries(Object.entries(files).map(([path, file]) => [path, hashFile(file)])));
+  const hashes = Object.entries(files).map(([path, file]) => [path, hashFile(file)]);
+  return hashes.length > 0 ? hashOf(Object.fromEntries(hashes)) : NO_FILES;
 }
 
 /** Whether `path`, read from `folder`, stays in it. Links are not followed. */

@@ -6,11 +6,12 @@ export function sha256(data: string | Uint8Array): string {
 
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonical(value: unknown): string {
-  return JSON.stringify(value, (_key, item: unknown) =>
-    item && typeof item === "object" && !Array.isArray(item)
-      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => byCodeUnit(a, b)))
-      : item,
-  );
+  return JSON.stringify(value, (_key, item: unknown) => {
+    if (!item || typeof item !== "object" || Array.isArray(item)) return item;
+    const keys = Object.keys(item);
+    if (keys.every((key, index) => index === 0 || (keys[index - 1] as string) < key)) return item;
+    return Object.fromEntries(keys.sort().map((key) => [key, (item as Record<string, unknown>)[key]]));
+  });
 }
 
 export function hashOf(value: unknown): string {

@@ -6,7 +6,7 @@ import { hashOf, sha256 } from "../core/hash.js";
 import type { BodyOf, LedgerRecord, RecordType, Stop } from "../core/record.js";
 import type { Observation, Plan } from "../gate/plan.js";
 import { hashTrialFile, trialFiles } from "../ledger/trial-file.js";
-import { Dispatcher, type Trial } from "../trial/dispatcher.js";
+import { Dispatcher, type Trial, type Work } from "../trial/dispatcher.js";
 import { type Executor, openExecutor, type Placement } from "../trial/executor.js";
 import { Journal } from "../trial/journal.js";
 import { type ModelOpener, Roles } from "../trial/roles.js";
@@ -131,9 +131,9 @@ export class Run {
   /** Runs a trial for each slot and gives it to the slot's side. Null stands for one that a stop kept from finishing. */
   async trials(scope: string, phase: string, slots: Slot[]): Promise<(Trial | null)[]> {
     const executor = await this.executor();
-    await this.#warnOfSandbox(slots);
-    const works = slots.map(({ side, cell }) => side.work(cell));
-    const trials = await this.dispatcher.trials(executor, scope, phase, works);
+    await this.#probeSandbox(slots);
+    const workAt = (index: number): Work => (slots[index] as Slot).side.work((slots[index] as Slot).cell);
+    const trials = await this.dispatcher.trials(executor, scope, phase, slots.length, workAt);
     slots.forEach(({ side, cell }, index) => {
       const trial = trials[index];
       if (trial) side.add(cell, trial);
@@ -164,10 +164,12 @@ export class Run {
     return (this.#recorded.get(contentOf(body)) ?? this.project.ledger.append<T>(body)) as LedgerRecord<T>;
   }
 
-  async #warnOfSandbox(slots: Slot[]): Promise<void> {
+  /** Before the trials that need it, so that the probe does not count against their deadlines. */
+  async #probeSandbox(slots: Slot[]): Promise<void> {
+    const runsChecks = slots.some(({ cell }) => cell.case.checks.some((check) => check.kind === "run"));
+    if (!runsChecks && !slots.some(({ cell }) => cell.suite.settings.builtinTools.includes("shell"))) return;
     const { problem } = await this.roles.sandbox();
-    if (!problem || this.#warned) return;
-    if (!slots.some(({ cell }) => cell.case.checks.some((check) => check.kind === "run"))) return;
+    if (!problem || !runsChecks || this.#warned) return;
     this.#warned = true;
     const message = `No sandbox works here (${problem}). \`run\` checks run unconfined, with a clean environment, and the agent gets no shell.`;
     this.emit({ type: "note", level: "warning", message });

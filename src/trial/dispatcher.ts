@@ -70,11 +70,25 @@ export class Dispatcher {
     this.#controller.abort();
   }
 
-  /** Results in the order asked for; null for a trial that a stop kept from finishing. */
-  async trials(executor: Executor, scope: string, phase: string, works: Work[]): Promise<(Trial | null)[]> {
-    const trials = await Promise.all(
-      works.map((work) => this.#trial(executor, scope, phase, work).catch((error) => this.#fail(error))),
-    );
+  /**
+   * Results in the order asked for; null for a trial that a stop kept from finishing.
+   * Each trial is made only as the executor has room, so ten thousand of them do not wait in memory.
+   */
+  async trials(
+    executor: Executor,
+    scope: string,
+    phase: string,
+    count: number,
+    workAt: (index: number) => Work,
+  ): Promise<(Trial | null)[]> {
+    const trials: (Trial | null)[] = [];
+    let next = 0;
+    const lane = async (): Promise<void> => {
+      for (let index = next++; index < count; index = next++) {
+        trials[index] = await this.#trial(executor, scope, phase, workAt(index)).catch((error) => this.#fail(error));
+      }
+    };
+    await Promise.all(Array.from({ length: Math.min(count, executor.width ?? count) }, lane));
     const failure = this.#failure ?? this.#troubles.get(scope);
     if (failure) throw failure;
     return trials;

@@ -22,6 +22,7 @@ export interface RoleContext {
 /** Seconds for one proposal or one judgment, unless the role sets its own. */
 export const ROLE_TIMEOUT = 300;
 
+const PROBE_AFTER_MS = 500;
 const MODEL_PROVIDERS = ["local", "anthropic", "openai"];
 
 export function agentSettings(config: Config): AgentSettings {
@@ -49,6 +50,7 @@ export class Roles {
   readonly #context: RoleContext;
   readonly #open: { close(): Promise<void> }[] = [];
   #sandbox: Promise<Sandbox> | undefined;
+  #probing: NodeJS.Timeout | undefined;
 
   /** `sandbox` is given where it has already been looked for. */
   constructor(config: Config, context: RoleContext, sandbox?: Sandbox) {
@@ -65,9 +67,12 @@ export class Roles {
   async bench(): Promise<Bench> {
     const settings = agentSettings(this.#config);
     const { judge } = this.#config;
+    if (this.#config.sandbox === "required") await this.sandbox();
+    // Records name the sandbox even if no trial needs it. By then the first trials are waiting on the model.
+    this.#probing ??= setTimeout(() => this.sandbox(), PROBE_AFTER_MS).unref();
     return {
       root: this.#context.root,
-      sandbox: await this.sandbox(),
+      sandbox: () => this.sandbox(),
       agent: await this.#agent(settings),
       judge: judge ? await this.model(judge) : null,
       timeouts: {
@@ -102,6 +107,7 @@ export class Roles {
   }
 
   async close(): Promise<void> {
+    clearTimeout(this.#probing);
     await Promise.all(this.#open.splice(0).map((each) => each.close()));
   }
 
@@ -122,16 +128,15 @@ export class Roles {
   }
 
   async #agent(settings: AgentSettings): Promise<Agent> {
-    const context = { root: this.#context.root, sandbox: await this.sandbox() };
-    switch (settings.provider) {
-      case "command":
-        return (await import("../agent/command.js")).commandAgent(settings, context);
-      case "claude-code":
-        return (await import("../agent/cli/claude-code.js")).claudeCodeAgent(settings, context);
-      case "codex":
-        return (await import("../agent/cli/codex.js")).codexAgent(settings, context);
-      default:
-        return (await import("../agent/builtin.js")).builtinAgent(await this.model(settings), settings, context);
+    const { root } = this.#context;
+    if (MODEL_PROVIDERS.includes(settings.provider)) {
+      const { builtinAgent } = await import("../agent/builtin.js");
+      return builtinAgent(await this.model(settings), settings, { root, sandbox: () => this.sandbox() });
     }
+    const context = { root, sandbox: await this.sandbox() };
+    if (settings.provider === "claude-code")
+      return (await import("../agent/cli/claude-code.js")).claudeCodeAgent(settings, context);
+    if (settings.provider === "codex") return (await import("../agent/cli/codex.js")).codexAgent(settings, context);
+    return (await import("../agent/command.js")).commandAgent(settings, context);
   }
 }

@@ -6,7 +6,7 @@ import type { Model } from "../core/model.js";
 import type { Skill } from "../core/skill.js";
 import type { Case, SuiteSettings } from "../core/suite.js";
 import { grade } from "../grade/grade.js";
-import type { Sandbox } from "../workspace/sandbox.js";
+import type { SandboxSource } from "../workspace/sandbox.js";
 import { openWorkspace } from "../workspace/workspace.js";
 import { withDeadline } from "./deadline.js";
 
@@ -31,7 +31,7 @@ export type TrialResult = {
 /** What runs and grades trials on this machine. */
 export interface Bench {
   root: string;
-  sandbox: Sandbox;
+  sandbox: SandboxSource;
   agent: Agent;
   judge: Model | null;
   /** Seconds for the agent, for one `run` or `module` check, and for the judge. */

@@ -11,6 +11,9 @@ export interface Sandbox {
   problem?: string;
 }
 
+/** Probing takes a process of its own, so trials that may never run a command get a function. */
+export type SandboxSource = Sandbox | (() => Promise<Sandbox>);
+
 const PROBE_MS = 30_000;
 
 /** Finds the machine's sandbox by running node in it, since one that is installed may still be forbidden to start. */

@@ -19,7 +19,7 @@ import { cutMiddle } from "../core/text.js";
 import { bubblewrapPrefix } from "./bubblewrap.js";
 import { cleanEnvironment } from "./environment.js";
 import { runProcess } from "./process.js";
-import type { Sandbox } from "./sandbox.js";
+import type { Sandbox, SandboxSource } from "./sandbox.js";
 import { seatbeltPrefix } from "./seatbelt.js";
 import type { Confinement } from "./view.js";
 
@@ -27,7 +27,7 @@ export interface WorkspaceRequest {
   /** The repository, which commands must not see. Null where there is none to hide. */
   root: string | null;
   files: Files;
-  sandbox: Sandbox;
+  sandbox: SandboxSource;
   network: boolean;
 }
 
@@ -38,6 +38,10 @@ const MAX_OUTPUT_CHARS = 20_000;
 /** Linux takes no longer argument than 128 KiB. */
 const MAX_COMMAND_BYTES = 120_000;
 const PREFIXES = { bubblewrap: bubblewrapPrefix, seatbelt: seatbeltPrefix, none: () => [] };
+
+export async function sandboxOf(source: SandboxSource): Promise<Sandbox> {
+  return typeof source === "function" ? source() : source;
+}
 
 export function openWorkspace({ root, files, sandbox, network }: WorkspaceRequest): Workspace {
   let made: Confinement | undefined;
@@ -64,7 +68,7 @@ export function openWorkspace({ root, files, sandbox, network }: WorkspaceReques
         }),
       ),
     changed: () => (made ? changedPaths(made.work, files) : []),
-    run: (command, signal) => runShell(command, sandbox, open(), signal),
+    run: async (command, signal) => runShell(command, await sandboxOf(sandbox), open(), signal),
     remove() {
       if (made) removeFolder(made.base);
       made = undefined;
