@@ -170,6 +170,22 @@ describe.skipIf(!INSTALLED).each(Object.keys(CLIS))("%s", (provider) => {
     expect(existsSync(join(home, "hook-ran"))).toBe(false);
   });
 
+  test("records each command that the sandbox denies, once and in its place", async () => {
+    const commands = [
+      "echo ok",
+      "echo 1 > ../skills/ours/a",
+      "exit 3",
+      "echo 2 > ../skills/ours/b",
+      "sleep 1; echo '3' > ../skills/ours/c",
+    ];
+    const { transcript } = await trial(provider, commands.map(cli.shell), { skills: [skill("ours", "")] });
+    expect(toolSteps(transcript).map(({ args, refused }) => [args.command, refused])).toEqual(
+      commands.map((command, index) => [command, index > 0]),
+    );
+    expect(toolSteps(transcript)[1].result).toMatch(provider === "codex" ? /Read-only file system/ : /has been denied/);
+    expect(transcript.output).toBe("Done.");
+  });
+
   test("keeps commands and file tools from the repository, the home, the key and the network", async () => {
     const root = folder({ "heldout/a/cases.yaml": "CANARY", "ledger/run.json": "CANARY", ".git/HEAD": "CANARY" });
     write(process.env.HOME, { "notes.txt": "CANARY" });

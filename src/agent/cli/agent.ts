@@ -86,8 +86,9 @@ export function cliAgent(cli: Cli, settings: AgentSettings, { root, sandbox }: C
     const refusal = meter.claim();
     if (refusal) return { ok: false, fault: refusal };
     const ran = await runProcess({ command: [...program, ...args], cwd, env, input, signal });
-    const stdout = ran.stdout.replaceAll(skillsFolder, resolve(cwd, SKILLS_FOLDER));
-    const account = cli.read(withoutTemporaryPaths(stdout, cwd));
+    const portable = (text: string): string =>
+      withoutTemporaryPaths(text.replaceAll(skillsFolder, resolve(cwd, SKILLS_FOLDER)), cwd);
+    const account = cli.read(portable(ran.stdout), portable(relay.lastRequest.toString()));
     const replies = relay.replies();
     const answered = replies.at(-1)?.model;
     // A wrapper or a managed setting can send the calls past the relay, and then only the CLI has counted them.

@@ -64,5 +64,6 @@ export interface Cli {
   /** Whether the prompt names the skill in the way that makes the CLI load it, with no event. */
   calls(input: string, skill: Skill): boolean;
   prepare(trial: Trial): Promise<Result<Launch>>;
-  read(stdout: string): Account;
+  /** `request` is the last that it sent to its model, for what its output leaves out. */
+  read(stdout: string, request: string): Account;
 }

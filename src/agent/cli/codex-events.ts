@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { openaiUsage, Tokens } from "../../model/usage.js";
 import { type Account, type Action, MCP_SERVER } from "./cli.js";
+import { withDeniedCommands } from "./codex-denials.js";
 import { readLines } from "./lines.js";
 
 const CodexUsage = z
@@ -41,7 +42,7 @@ const Event = z.discriminatedUnion("type", [
 ]);
 
 /** Reads the output of `codex exec --json`. */
-export function readCodexEvents(stdout: string): Account {
+export function readCodexEvents(stdout: string, request = ""): Account {
   // In the order in which they started. A command that never ends is still one that ran.
   const items = new Map<string, Action>();
   let ending: Omit<Account, "actions"> = { end: null, output: "" };
@@ -51,7 +52,7 @@ export function readCodexEvents(stdout: string): Account {
     else items.set(event.item.id, actionOf(event.item));
   }
 
-  const actions = [...items.values()];
+  const actions = withDeniedCommands([...items.values()], request);
   const last = actions.at(-1);
   if (ending.end !== "finished" || last?.type !== "text") return { actions, ...ending };
   return { actions: actions.slice(0, -1), ...ending, output: last.text };

@@ -23,6 +23,8 @@ export class Relay {
   stopped: Fault | "limit" | null = null;
   /** Why the latest call failed, if it did. */
   failure: string | null = null;
+  /** The latest model call, which holds the conversation so far. */
+  lastRequest: Buffer = Buffer.alloc(0);
   readonly #bodies: Buffer[][] = [];
   #calls = 0;
   #mayRefresh: boolean;
@@ -43,6 +45,7 @@ export class Relay {
     const closed = whenClosed(response);
     const body = await buffer(request);
     const isCall = request.method === "POST" && MODEL_CALL.test(request.url ?? "");
+    if (isCall) this.lastRequest = body;
     if (isCall) this.stopped ??= this.#admit();
     if (this.stopped) return refuse(response);
 
