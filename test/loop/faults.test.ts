@@ -11,6 +11,8 @@ import { change, obey, skillFiles, world } from "../support/world.js";
 
 // CI sets 100.
 const POINTS = Number(process.env.RATCHET_TEST_KILL_POINTS ?? 16);
+// An adoption has little more than twenty steps.
+const ADOPTION_POINTS = Math.ceil(POINTS / 5);
 const CONCURRENCY = 4;
 const LONG = 1_800_000;
 const SKILLS = ["skills/air/SKILL.md", "skills/sea/SKILL.md"];
@@ -38,12 +40,13 @@ const withFault = (repo, fault, ...args) =>
     env: { FAULT: fault, NODE_OPTIONS: `--import ${pathToFileURL(resolve("test/support/fault.mjs"))}` },
   }).done;
 
-/** Seeded steps of a command. Most of a sweep's are the writes of trials, so those get only half of the points. */
+/** Seeded steps of a command. Most of a sweep's are the writes of trials, so the others get half of the points. */
 async function pointsIn(repo, count, ...args) {
   const steps = (await withFault(copyOf(repo), "count", ...args)).stderr.split("\n").at(-1).split(" ");
   const all = shuffled([...steps.keys()], seeded(33));
-  const writes = all.filter((step) => steps[step] === "writeFileSync").slice(0, count / 2);
-  const points = [...writes, ...all.filter((step) => steps[step] !== "writeFileSync")].slice(0, count);
+  const writes = all.filter((step) => steps[step] === "writeFileSync");
+  const others = all.filter((step) => steps[step] !== "writeFileSync");
+  const points = [...writes.slice(0, count / 2), ...others, ...writes.slice(count / 2)].slice(0, count);
   expect(points).toHaveLength(count);
   return points;
 }
@@ -73,7 +76,7 @@ async function expectResumes(original, repo, calledBefore, label) {
 }
 
 test.each([
-  ["kill", Math.round(POINTS * 0.75), null],
+  ["kill", POINTS - ADOPTION_POINTS, null],
   ["full", Math.ceil(POINTS / 8), 3],
 ])(
   "a sweep that meets a %s at %i seeded points loses nothing, and pays again only for calls in flight",
@@ -92,7 +95,7 @@ test.each([
 );
 
 test.each([
-  ["kill", POINTS / 4],
+  ["kill", ADOPTION_POINTS],
   ["full", 4],
 ])(
   "an adoption that meets a %s at %i seeded points is all there or not at all",
