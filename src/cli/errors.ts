@@ -1,17 +1,18 @@
-import { messageOf, RatchetError } from "../core/errors.js";
+import { errorFields } from "../core/errors.js";
 import { printable } from "../core/text.js";
 
 const EXIT_CODES = { refused: 1, input: 2, incomplete: 3, internal: 3 };
 
 /** Prints one message, and with `--json` one document too. Gives the exit code. */
 export function reportError(error: unknown, json: boolean): number {
-  const known = error instanceof RatchetError ? error : undefined;
-  const kind = known?.kind ?? "internal";
+  const fields = errorFields(error);
   const detail =
-    known?.message ?? `An unexpected fault; please report it.\n${error instanceof Error ? error.stack : String(error)}`;
+    fields.kind !== "internal"
+      ? fields.message
+      : `An unexpected fault; please report it.\n${error instanceof Error ? error.stack : String(error)}`;
   process.stderr.write(`ratchet: ${printable(detail)}\n`);
-  if (json) printJson({ error: { kind, message: messageOf(error), file: known?.file, line: known?.line } });
-  return EXIT_CODES[kind];
+  if (json) printJson({ error: fields });
+  return EXIT_CODES[fields.kind];
 }
 
 /** JSON.stringify leaves C1 controls and direction marks raw, and a terminal would obey them. */

@@ -39,3 +39,14 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | null)?.code;
 }
+
+/** An error as `--json` and HTTP give it. */
+export function errorFields(error: unknown): {
+  kind: ErrorKind | "internal";
+  message: string;
+  file?: string;
+  line?: number;
+} {
+  const known = error instanceof RatchetError ? error : undefined;
+  return { kind: known?.kind ?? "internal", message: messageOf(error), file: known?.file, line: known?.line };
+}

@@ -1,5 +1,6 @@
-import { realpathSync } from "node:fs";
+import { readdirSync, realpathSync, statSync } from "node:fs";
 import { isInside, relativePath } from "./files.js";
+import { byCodeUnit } from "./hash.js";
 
 /** Ratchet's own folders at the top of a repository. No skill lives in them, and no skill may reach into them. */
 export const OWN_FOLDERS = ["suites", "heldout", "ledger", "candidates", ".ratchet"];
@@ -32,4 +33,21 @@ export function isEvalFile(name: string): boolean {
   return /^((.+[.])?evals?|evals?[-_](set|queries|cases)|(.+[-_])?triggers?[-_](evals?|tests?|queries)(.*)|promptfooconfig.*)\.(jsonl?|ya?ml)$/i.test(
     name,
   );
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** A folder's names, sorted. There are none where it cannot be read. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort(byCodeUnit);
+  } catch {
+    return [];
+  }
 }

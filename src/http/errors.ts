@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageOf, RatchetError } from "../core/errors.js";
+import { errorFields } from "../core/errors.js";
 
 /** The document that `--json` prints for an error. */
 export const ErrorDocument = z.object({
@@ -19,7 +19,6 @@ export function failure(status: number, error: Failure, headers?: Record<string,
 }
 
 export function failureOf(error: unknown): Response {
-  const known = error instanceof RatchetError ? error : undefined;
-  const kind = known?.kind ?? "internal";
-  return failure(STATUSES[kind], { kind, message: messageOf(error), file: known?.file, line: known?.line });
+  const fields = errorFields(error);
+  return failure(STATUSES[fields.kind], fields);
 }

@@ -1,10 +1,11 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Bindings, boundHash } from "../core/bindings.js";
 import type { Role } from "../core/config.js";
 import { RatchetError } from "../core/errors.js";
 import { isInside } from "../core/files.js";
 import { hashOf, sha256 } from "../core/hash.js";
+import { isFile } from "../core/reach.js";
 import { recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { Suite } from "../core/suite.js";
@@ -82,12 +83,4 @@ function roleHash(root: string, { model: _model, apiKeyEnv: _key, login: _login,
     .flatMap((part) => (isOwnFile(part) ? part : part.split(/[\s='";&|<]+/).filter(isOwnFile)))
     .map((part) => sha256(readFileSync(resolve(root, part))));
   return hashOf([settings, files]);
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

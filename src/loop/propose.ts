@@ -4,7 +4,7 @@ import { History } from "../candidate/history.js";
 import { movedBindings } from "../core/bindings.js";
 import { RatchetError } from "../core/errors.js";
 import { commitOf } from "../core/git.js";
-import { withLock } from "../core/lock.js";
+import { takeLock } from "../core/lock.js";
 import type { LedgerRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { vetHandwritten } from "../improver/rules.js";
@@ -115,6 +115,15 @@ function isFinal({ config }: Project, { verdict, proof }: LedgerRecord<"verdict"
 }
 
 /** Two loops on one skill would each spend its whole share of false gains, and pay twice for the same changes. */
-export function withSkillLock<T>(project: Project, skill: Skill, work: () => Promise<T>): Promise<T> {
-  return withLock(project.root, `skill-${skill.name}`, `testing changes to ${skill.name}`, work);
+export function takeSkillLock({ root }: Project, { name }: Skill): () => void {
+  return takeLock(root, `skill-${name}`, `testing changes to ${name}`);
+}
+
+export async function withSkillLock<T>(project: Project, skill: Skill, work: () => Promise<T>): Promise<T> {
+  const release = takeSkillLock(project, skill);
+  try {
+    return await work();
+  } finally {
+    release();
+  }
 }

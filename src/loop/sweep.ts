@@ -1,5 +1,4 @@
 import { RatchetError } from "../core/errors.js";
-import { takeLock } from "../core/lock.js";
 import type { Improver } from "../core/proposal.js";
 import type { LedgerRecord, Stop } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
@@ -7,6 +6,7 @@ import { type Baseline, baselineTrials } from "./baseline.js";
 import { loopTrials } from "./estimate.js";
 import { improve, type Looped, type Start, survey } from "./improve.js";
 import { guardTogether } from "./joint.js";
+import { takeSkillLock } from "./propose.js";
 import type { Run } from "./run.js";
 import { type Drift, driftOf, planSweep, priorityOf } from "./sweep-plan.js";
 
@@ -100,8 +100,7 @@ async function sweepWave(
   try {
     const surveys = await run.each(wave, (baseline) =>
       isolated(run, baseline.subject.skill, result, () => {
-        const { name } = baseline.subject.skill;
-        releases.push(takeLock(project.root, `skill-${name}`, `testing changes to ${name}`));
+        releases.push(takeSkillLock(project, baseline.subject.skill));
         return survey(run, baseline);
       }),
     );

@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { messageOf } from "../core/errors.js";
+import { isFile } from "../core/reach.js";
 import { endGroup, endTree, endWithUs, HAS_GROUPS, readyWatchdog } from "./process-tree.js";
 
 export interface ProcessRequest {
@@ -96,12 +96,4 @@ export function resolveCommand(root: string, command: string[]): string[] {
     const path = resolve(root, word);
     return isFile(path) ? path : word;
   });
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

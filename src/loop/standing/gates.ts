@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CONFIG_FILE } from "../../core/config.js";
 import { isInside } from "../../core/files.js";
+import { namesIn } from "../../core/reach.js";
 import { type Checkout, type Gate, gateOf, unknownRoute } from "../../standing/ci/gate.js";
 import { githubGates } from "../../standing/ci/github.js";
 import { GITLAB_FILE, gitlabGates } from "../../standing/ci/gitlab.js";
-import { namesIn } from "../../suite/import/linked.js";
 import type { Project } from "../project.js";
 import { textAt } from "./tree.js";
 

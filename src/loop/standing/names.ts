@@ -1,19 +1,8 @@
 import { posix } from "node:path";
 import type { Finding } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
 import type { Skill } from "../../core/skill.js";
 import { closest } from "../../core/suggest.js";
-
-export function groupBy<T>(items: Iterable<T>, keysOf: (item: T) => string[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    for (const key of new Set(keysOf(item))) {
-      const group = groups.get(key);
-      if (group) group.push(item);
-      else groups.set(key, [item]);
-    }
-  }
-  return groups;
-}
 
 /** Finds skills by name, or else by the name of their folder, without a pass over all of them. */
 export function skillFinder(skills: Skill[]): (name: string) => Skill[] {

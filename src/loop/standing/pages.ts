@@ -3,9 +3,8 @@ import { dirname, join, posix } from "node:path";
 import { CONFIG_FILE } from "../../core/config.js";
 import { RatchetError } from "../../core/errors.js";
 import { isInside, writeAtomic } from "../../core/files.js";
-import { OWN_FOLDERS, realPath, topFolder } from "../../core/reach.js";
+import { namesIn, OWN_FOLDERS, realPath, topFolder } from "../../core/reach.js";
 import { cataloguePage, GENERATED, pageOf, skillPage } from "../../standing/page.js";
-import { namesIn } from "../../suite/import/linked.js";
 import type { Project } from "../project.js";
 import { textAt } from "./tree.js";
 

@@ -5,6 +5,7 @@ import { RatchetError } from "../../core/errors.js";
 import { relativePath } from "../../core/files.js";
 import type { Finding } from "../../core/finding.js";
 import { commitOf } from "../../core/git.js";
+import { groupBy } from "../../core/group.js";
 import { realPath } from "../../core/reach.js";
 import type { WholeRecord } from "../../core/record.js";
 import { listed } from "../../core/text.js";
@@ -12,7 +13,6 @@ import { fileFinder, parseJunit, type TestCase } from "../../standing/junit.js";
 import { isTestFile } from "../../standing/markers.js";
 import type { Project } from "../project.js";
 import { findMarkedTests, type MarkedTest } from "./marked.js";
-import { groupBy } from "./names.js";
 import { listTree, textAt, uncommittedFiles } from "./tree.js";
 
 /** File times are this coarse on some disks. */

@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { relativePath } from "../../core/files.js";
 import type { Finding } from "../../core/finding.js";
-import { OWN_FOLDERS, realPath } from "../../core/reach.js";
+import { groupBy } from "../../core/group.js";
+import { namesIn, OWN_FOLDERS, realPath } from "../../core/reach.js";
 import type { Skill } from "../../core/skill.js";
 import { installedBy, instructsBy, isManifest, referencesIn } from "../../standing/references.js";
 import type { Use } from "../../standing/types.js";
-import { namesIn } from "../../suite/import/linked.js";
 import type { Project } from "../project.js";
-import { groupBy, missingSkill, skillFinder } from "./names.js";
+import { missingSkill, skillFinder } from "./names.js";
 import { textAt } from "./tree.js";
 
 const AGENTS = ["claude", "agents", "codex", "github", "cursor", "gemini", "opencode"];

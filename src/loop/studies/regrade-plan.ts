@@ -1,4 +1,5 @@
 import { RatchetError } from "../../core/errors.js";
+import { groupBy } from "../../core/group.js";
 import type { Skill } from "../../core/skill.js";
 import type { Case, Suite } from "../../core/suite.js";
 import { stampOf } from "../../ledger/case-stamp.js";
@@ -25,14 +26,14 @@ export interface Regrading {
 /** Sorts a run's trials into those that can be graded against today's cases and those that cannot. */
 export async function planRegrading(project: Project, run: string): Promise<Regrading[]> {
   const plans: Regrading[] = [];
-  for (const [name, lines] of groups(trialsOf(project, run), (line) => line.skill)) {
+  for (const [name, lines] of groupBy(trialsOf(project, run), (line) => [line.skill])) {
     const skill = activeSkill(project, name);
     const suite = skill && (await project.suite(skill));
     const subject = skill && suite ? { skill, suite } : null;
     const cases = new Map(suite?.cases.map((item) => [item.id, item]));
     const stored: Stored[] = [];
     const skips: { case: string; why: string }[] = [];
-    for (const [, same] of groups(lines, (line) => JSON.stringify([line.case, line.arm, line.transcript]))) {
+    for (const [, same] of groupBy(lines, (line) => [JSON.stringify([line.case, line.arm, line.transcript])])) {
       const { case: id, transcript } = same[0] as TrialLine;
       const graded = transcript ? loadTranscript(project.root, transcript, run) : null;
       const item = cases.get(id);
@@ -40,7 +41,7 @@ export async function planRegrading(project: Project, run: string): Promise<Regr
       if (why) skips.push(...same.map(() => ({ case: id, why })));
       else if (item && graded) stored.push({ ...graded, lines: same, case: item });
     }
-    const skipped = [...groups(skips, (skip) => JSON.stringify(skip)).values()].flatMap((same) =>
+    const skipped = [...groupBy(skips, (skip) => [JSON.stringify(skip)]).values()].flatMap((same) =>
       same.slice(0, 1).map((skip) => ({ ...skip, trials: same.length })),
     );
     plans.push({ name, subject, stored, skipped });
@@ -56,13 +57,4 @@ function missing(transcript: string | null): string {
 function obstacle({ transcript, stamp }: GradedTranscript, item: Case): string | null {
   if (transcript.input !== item.input) return "The case's input has changed.";
   return stamp.files === stampOf(item).files ? null : "The case's files have changed.";
-}
-
-export function groups<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const grouped = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!grouped.get(key)?.push(item)) grouped.set(key, [item]);
-  }
-  return grouped;
 }

@@ -3,6 +3,7 @@ import { type Call, fault } from "../../core/call.js";
 import { RatchetError } from "../../core/errors.js";
 import { Arm, Counts } from "../../core/evidence.js";
 import { type CheckResult, type Grade, Outcome } from "../../core/grade.js";
+import { groupBy } from "../../core/group.js";
 import type { Model } from "../../core/model.js";
 import type { Suite } from "../../core/suite.js";
 import { plural } from "../../core/text.js";
@@ -13,7 +14,7 @@ import { checkStamp } from "../../ledger/case-stamp.js";
 import { ROLE_TIMEOUT } from "../../trial/roles.js";
 import { bindingsOf } from "../bindings.js";
 import type { Run } from "../run.js";
-import { groups, type Regrading, type Stored } from "./regrade-plan.js";
+import type { Regrading, Stored } from "./regrade-plan.js";
 
 export const Regraded = z.object({
   name: z.string(),
@@ -116,7 +117,7 @@ function summarise({ name, subject, stored, skipped }: Regrading, grades: Grade[
   const rows = stored.flatMap(({ lines }, index) => lines.map((line) => ({ ...line, grade: grades[index] as Grade })));
   type Row = (typeof rows)[number];
   const by = (some: Row[], key: (row: Row) => unknown[]) =>
-    [...groups(some, (row) => JSON.stringify(key(row)))]
+    [...groupBy(some, (row) => [JSON.stringify(key(row))])]
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([, all]) => ({ ...(all[0] as Row), all }));
   const counts = (outcomes: Outcome[]): Counts => {

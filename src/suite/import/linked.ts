@@ -1,8 +1,8 @@
-import { readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { type Document, readText } from "../../core/document.js";
 import { relativePath } from "../../core/files.js";
-import { byCodeUnit } from "../../core/hash.js";
+import { namesIn } from "../../core/reach.js";
 import { readDocument } from "../case-file.js";
 import { locateFile, lookUp } from "../place.js";
 import { escapeRegex } from "../regex.js";
@@ -38,14 +38,6 @@ export function linkedDocuments(reader: Reader, pattern: string, at: Document): 
     }
     return [];
   });
-}
-
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort(byCodeUnit);
-  } catch {
-    return [];
-  }
 }
 
 function expand(folder: string, [step, ...rest]: string[], depth = 0): string[] {

@@ -1,10 +1,11 @@
 import { posix, resolve } from "node:path";
 import { type Document, partOf } from "../../core/document.js";
 import { parseYaml } from "../../core/parse.js";
+import { namesIn } from "../../core/reach.js";
 import { readDocument } from "../case-file.js";
 import { locateFile, wholeFile } from "../place.js";
 import { type Converted, type Draft, eachAt, problemOf, type Reader, skip, tagsAt, textAt, unread } from "./draft.js";
-import { linkedText, namesIn } from "./linked.js";
+import { linkedText } from "./linked.js";
 import { fileContains, fileExists, not, skillUsed, unknownType } from "./typed.js";
 
 const KEYS =

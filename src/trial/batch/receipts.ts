@@ -1,7 +1,8 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { SCRATCH, scratchFolder } from "../../core/layout.js";
+import { namesIn } from "../../core/reach.js";
 
 const Line = z.union([
   z.object({ batch: z.string(), items: z.record(z.string(), z.string()) }),
@@ -82,14 +83,6 @@ export class Receipts {
 function readLine(text: string): z.infer<typeof Line>[] {
   try {
     return [Line.parse(JSON.parse(text))];
-  } catch {
-    return [];
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
   } catch {
     return [];
   }
