@@ -5,7 +5,6 @@ import { recordsOf } from "../core/record.js";
 import { plural } from "../core/text.js";
 import { costOf } from "../model/price.js";
 import { agentSettings } from "../trial/roles.js";
-import { type Baseline, baselineTrials } from "./baseline.js";
 import { agentBindings } from "./bindings.js";
 import type { Project } from "./project.js";
 import type { Run } from "./run.js";
@@ -28,22 +27,8 @@ export const Estimate = z.object({
 export type Estimate = z.infer<typeof Estimate>;
 export type Range = z.infer<typeof Range>;
 
-// Rough sizes from the gate's benchmark: trials for a candidate that is screened out, and for each cell in a guard.
-const SCREEN_TRIALS = 20;
-const GUARD_TRIALS_A_CELL = 6;
 const CHARACTERS_A_TOKEN = 4;
 const ANSWER_TOKENS = 300;
-
-/** The trials of one skill's loop, or with one attempt of one proposal: from nothing to fix, to a guard for every attempt. */
-export function loopTrials(project: Project, baseline: Baseline, attempts: number): Range {
-  const { own, neighbours } = baseline;
-  const candidate = SCREEN_TRIALS + (own.length + neighbours.length) * GUARD_TRIALS_A_CELL;
-  const { repeats } = project.config;
-  return {
-    least: own.length * repeats,
-    most: baselineTrials(project, baseline) + neighbours.length * repeats + attempts * candidate,
-  };
-}
 
 export function sumRanges(ranges: Range[]): Range {
   return ranges.reduce((sum, range) => ({ least: sum.least + range.least, most: sum.most + range.most }), {
@@ -83,10 +68,6 @@ export function requireBudget(run: Run, cells: Cell[], what: string): void {
       : [dollars(budget.usd), dollars(usd?.least ?? null)];
   const message = `The budget allows ${allowed}, and ${what} needs about ${needed}. The run will probably stop early; --resume goes on with it.`;
   run.emit({ type: "note", level: "warning", message });
-}
-
-export function requireBaseline(run: Run, { subject, own, bare }: Baseline): void {
-  requireBudget(run, [...own, ...bare], `the baseline of ${subject.skill.name}`);
 }
 
 function costOfTrial(project: Project, cells: Cell[]): { calls: number; usd: number | null; basis: string } {

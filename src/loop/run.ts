@@ -7,10 +7,11 @@ import type { BodyOf, LedgerRecord, RecordType, Stop } from "../core/record.js";
 import type { Observation, Plan } from "../gate/plan.js";
 import { hashTrialFile, trialFiles } from "../ledger/trial-file.js";
 import { Dispatcher, type Trial, type Work } from "../trial/dispatcher.js";
-import { type Executor, openExecutor, type Placement } from "../trial/executor.js";
+import type { Executor } from "../trial/executor.js";
 import { Journal } from "../trial/journal.js";
 import { type ModelOpener, Roles } from "../trial/roles.js";
 import { agentBindings } from "./bindings.js";
+import { openExecutor, type Placement } from "./open-executor.js";
 import { Project } from "./project.js";
 import type { Slot } from "./side.js";
 

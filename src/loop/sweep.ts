@@ -3,7 +3,7 @@ import type { Improver } from "../core/proposal.js";
 import type { LedgerRecord, Stop } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { type Baseline, baselineTrials } from "./baseline.js";
-import { loopTrials } from "./estimate.js";
+import { loopTrials } from "./baseline-cost.js";
 import { improve, type Looped, type Start, survey } from "./improve.js";
 import { guardTogether } from "./joint.js";
 import { takeSkillLock } from "./propose.js";

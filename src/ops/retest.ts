@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { RatchetError } from "../core/errors.js";
 import { baselineOf } from "../loop/baseline.js";
-import { estimate, loopTrials } from "../loop/estimate.js";
+import { loopTrials } from "../loop/baseline-cost.js";
+import { estimate } from "../loop/estimate.js";
 import { openProject } from "../loop/project.js";
 import { activeSkill, candidateOf, findVerdict, historyOf } from "../loop/queue.js";
 import { isCurrent, retest, retestable } from "../loop/studies/retest.js";

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { writeAtomic } from "../core/files.js";
 import { withLock } from "../core/lock.js";
-import { estimate, loopTrials, sumRanges } from "../loop/estimate.js";
+import { loopTrials } from "../loop/baseline-cost.js";
+import { estimate, sumRanges } from "../loop/estimate.js";
 import { openProject, type Project } from "../loop/project.js";
 import { candidatesOf } from "../loop/queue.js";
 import type { RunOptions } from "../loop/run.js";
