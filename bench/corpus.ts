@@ -3,12 +3,12 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { messageOf } from "../src/core/errors.js";
 import { isEvalFile } from "../src/core/reach.js";
-import { printable } from "../src/core/text.js";
 import { findSkills } from "../src/skill/find.js";
 import { importCases } from "../src/suite/import/import-cases.js";
 import { loadSuite } from "../src/suite/load.js";
+import { messageOf } from "../src/util/errors.js";
+import { printable } from "../src/util/text.js";
 
 type Counts = Record<string, number>;
 

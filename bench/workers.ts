@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ratchet } from "../src/index.js";
 import { skillText, write } from "../test/support/builders.js";
 import { mockModel } from "../test/support/mock-model.js";
-import { REDIS, startRedis, startWorker } from "../test/trial/redis.js";
+import { REDIS, startRedis, startWorker } from "../test/workers/redis.js";
 
 const [trials = 160, latency = 500] = process.argv.slice(2).map(Number);
 const CONCURRENCY = 4;

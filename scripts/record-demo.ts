@@ -3,12 +3,12 @@
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { RatchetEvent } from "../src/core/events.js";
-import { CANDIDATES, LEDGER, packageRoot } from "../src/core/layout.js";
-import { openProject } from "../src/loop/project.js";
-import { demoRepository, RECORDING_FILE } from "../src/loop/setup/demo.js";
-import { type Recording, recordingInto } from "../src/loop/setup/recording.js";
 import { sweepDemo } from "../src/ops/demo.js";
 import { digestMarkdown } from "../src/ops/digest.js";
+import { openProject } from "../src/project/project.js";
+import { demoRepository, RECORDING_FILE } from "../src/setup/demo.js";
+import { type Recording, recordingInto } from "../src/setup/recording.js";
+import { CANDIDATES, LEDGER, packageRoot } from "../src/util/layout.js";
 
 const directory = await demoRepository();
 const recording: Recording = { model: "", replies: {} };

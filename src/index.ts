@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import type { z } from "zod";
 import type { RatchetEvent } from "./core/events.js";
-import type { Estimate } from "./loop/estimate.js";
 import { CATALOGUE, type OperationName } from "./ops/catalogue.js";
 import type { Entry } from "./ops/operation.js";
 import { perform } from "./ops/perform.js";
+import type { Estimate } from "./run/estimate.js";
 
 export type { Candidate } from "./core/candidate.js";
-export { RatchetError } from "./core/errors.js";
+export { RatchetError } from "./util/errors.js";
 export type { Estimate, RatchetEvent };
 
 export interface RatchetOptions {

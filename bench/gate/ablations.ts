@@ -1,6 +1,6 @@
-import { seeded, shuffled } from "../../src/core/random.js";
 import { ablate } from "../../src/gate/ablate.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
+import { seeded, shuffled } from "../../src/util/random.js";
 
 export interface Skill {
   instructions: number;

@@ -1,7 +1,7 @@
-import { seeded } from "../../src/core/random.js";
 import { check } from "../../src/gate/check.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
 import type { GateCell } from "../../src/gate/types.js";
+import { seeded } from "../../src/util/random.js";
 
 export interface PullRequest {
   cases: number;

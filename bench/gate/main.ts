@@ -1,5 +1,5 @@
 // usage: npm run bench:gate -- [worlds a column]
-import { seeded } from "../../src/core/random.js";
+import { seeded } from "../../src/util/random.js";
 import { MOST_TRIALS, measure, missed, type Row, trialsOver, VARIATIONS } from "./measure.js";
 import { conclude, header, line, percent, worldsArgument } from "./print.js";
 import { ratchet } from "./product.js";

@@ -1,5 +1,5 @@
-import { type Random, seeded } from "../../src/core/random.js";
 import { sum } from "../../src/gate/count.js";
+import { type Random, seeded } from "../../src/util/random.js";
 import type { Decision } from "./product.js";
 import { KINDS, type Kind, MIX, type Setting, STANDARD, type TrueCell, world } from "./world.js";
 

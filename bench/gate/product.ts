@@ -1,9 +1,9 @@
-import type { Random } from "../../src/core/random.js";
 import { decide } from "../../src/gate/decide.js";
 import type { Observation } from "../../src/gate/plan.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
 import { proofThreshold } from "../../src/gate/threshold.js";
 import type { Ask, GateCell } from "../../src/gate/types.js";
+import type { Random } from "../../src/util/random.js";
 import type { Setting, TrueCell } from "./world.js";
 
 const REPEATS = 3;

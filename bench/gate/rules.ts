@@ -1,7 +1,8 @@
 // Other ways to accept a change, restated here and not run from their own tools. The base's trials are free for
 // them, as discovery is for the gate: a sweep pays for those once.
-import { type Random, shuffled } from "../../src/core/random.js";
+
 import { sum } from "../../src/gate/count.js";
+import { type Random, shuffled } from "../../src/util/random.js";
 import type { Decision } from "./product.js";
 import type { TrueCell } from "./world.js";
 

@@ -1,5 +1,5 @@
 // Simulated skills whose true pass rates are known.
-import { type Random, shuffled } from "../../src/core/random.js";
+import { type Random, shuffled } from "../../src/util/random.js";
 
 /** Each kind of candidate, and its assumed share of what an improver proposes. */
 export const MIX = {

@@ -3,7 +3,7 @@ import { type Call, fault, ok, type Result } from "../core/call.js";
 import type { AgentSettings } from "../core/config.js";
 import type { Message, Model, ToolRequest } from "../core/model.js";
 import type { Skill } from "../core/skill.js";
-import { cutMiddle, listed } from "../core/text.js";
+import { cutMiddle, listed } from "../util/text.js";
 import type { SandboxSource } from "../workspace/sandbox.js";
 import { sandboxOf } from "../workspace/workspace.js";
 import { commandTool } from "./command-tool.js";

@@ -2,7 +2,7 @@ import type { Agent, AgentTask, Step, Transcript } from "../core/agent.js";
 import { fault, ok, type Result } from "../core/call.js";
 import type { AgentSettings } from "../core/config.js";
 import type { Skill } from "../core/skill.js";
-import { cutMiddle, oneLine } from "../core/text.js";
+import { cutMiddle, oneLine } from "../util/text.js";
 import { type ProcessResult, resolveCommand, runProcess } from "../workspace/process.js";
 import { withoutTemporaryPaths } from "../workspace/workspace.js";
 import { type CommandAnswer, readAnswer } from "./command-answer.js";

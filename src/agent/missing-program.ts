@@ -1,4 +1,4 @@
-import { oneLine } from "../core/text.js";
+import { oneLine } from "../util/text.js";
 import type { ProcessResult } from "../workspace/process.js";
 
 /** What node, Python and the shells say when the script that they were given is not there. */

@@ -1,6 +1,6 @@
 import type { AgentSettings } from "../core/config.js";
-import { byCodeUnit } from "../core/hash.js";
 import type { Skill } from "../core/skill.js";
+import { byCodeUnit } from "../util/hash.js";
 
 const OPENING = "You are a helpful assistant.";
 const INLINE = "Follow the instructions of each skill below when the request is one that the skill is for.";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Result } from "../core/call.js";
 import type { Skill } from "../core/skill.js";
-import { listed } from "../core/text.js";
+import { listed } from "../util/text.js";
 import { SKILLS_FOLDER } from "../workspace/workspace.js";
 import { refused, served, type Tool, type ToolAnswer, textTool } from "./tool.js";
 

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
-import { bytesOf } from "../core/files.js";
-import { commitOf, entriesOf, git, literal } from "../core/git.js";
-import { scratchFolder } from "../core/layout.js";
 import type { Skill } from "../core/skill.js";
+import { bytesOf } from "../util/files.js";
+import { commitOf, entriesOf, git, literal } from "../util/git.js";
+import { scratchFolder } from "../util/layout.js";
 import { changesBetween, type FileChange } from "./changes.js";
 
 const AUTHOR = {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { type Files, hashFile, type StoredFile } from "../core/files.js";
-import { byCodeUnit } from "../core/hash.js";
+import { type Files, hashFile, type StoredFile } from "../util/files.js";
+import { byCodeUnit } from "../util/hash.js";
 
 export interface FileChange {
   /** Relative to the skill's folder. */

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { ARMS, type ArmSummary, type Evidence } from "../core/evidence.js";
-import { writeAtomic } from "../core/files.js";
 import { armLabel, percent, score, whole } from "../core/format.js";
-import { short } from "../core/hash.js";
-import { CANDIDATES } from "../core/layout.js";
-import { bullets, document, fenced, inline, table } from "../core/markdown.js";
 import type { BodyOf } from "../core/record.js";
+import { writeAtomic } from "../util/files.js";
+import { short } from "../util/hash.js";
+import { CANDIDATES } from "../util/layout.js";
+import { bullets, document, fenced, inline, table } from "../util/markdown.js";
 
 /** Writes `candidates/<id>/`, for people to read. Nothing is ever read back from it: the ledger is the source. */
 export function writeFolder(root: string, verdict: BodyOf<"verdict">): void {

@@ -1,5 +1,5 @@
-import { errorFields } from "../core/errors.js";
-import { printable } from "../core/text.js";
+import { errorFields } from "../util/errors.js";
+import { printable } from "../util/text.js";
 
 const EXIT_CODES = { refused: 1, input: 2, incomplete: 3, internal: 3 };
 

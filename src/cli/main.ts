@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { RatchetError } from "../core/errors.js";
 import { GROUPS } from "../ops/catalogue.js";
 import type { Entry } from "../ops/operation.js";
+import { RatchetError } from "../util/errors.js";
 import { reportError } from "./errors.js";
 import { SERVICES } from "./services.js";
 

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { printable } from "../core/text.js";
 import type { Entry } from "../ops/operation.js";
 import { perform } from "../ops/perform.js";
+import { printable } from "../util/text.js";
 import { printJson } from "./errors.js";
 import { declareInput } from "./flags.js";
 import { onInterrupt } from "./interrupt.js";

@@ -1,7 +1,7 @@
 import type { Emit, RatchetEvent } from "../core/events.js";
-import { printable } from "../core/text.js";
 import { isCi, isTerminal, withReact } from "../tui/environment.js";
 import { eventText } from "../tui/event-text.js";
+import { printable } from "../util/text.js";
 
 export interface Progress {
   emit: Emit;

@@ -1,10 +1,10 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
+import { readText } from "../parse/document.js";
+import { parseYaml } from "../parse/parse.js";
+import { validate } from "../parse/validate.js";
+import { RatchetError } from "../util/errors.js";
 import { CONFIG_FILE, Config } from "./config.js";
-import { readText } from "./document.js";
-import { RatchetError } from "./errors.js";
-import { parseYaml } from "./parse.js";
-import { validate } from "./validate.js";
 
 /** The defaults, where the file is absent or empty. */
 export function loadConfig(root: string): Config {

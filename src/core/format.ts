@@ -1,5 +1,5 @@
+import { plural } from "../util/text.js";
 import type { Spent } from "./events.js";
-import { plural } from "./text.js";
 
 export function percent(rate: number | null | undefined): string {
   return rate === null || rate === undefined ? "n/a" : `${Math.round(rate * 100)}%`;

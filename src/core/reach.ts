@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
-import { isInside, relativePath } from "./files.js";
-import { byCodeUnit } from "./hash.js";
+import { isInside, relativePath } from "../util/files.js";
+import { byCodeUnit } from "../util/hash.js";
 
 /** Ratchet's own folders at the top of a repository. No skill lives in them, and no skill may reach into them. */
 export const OWN_FOLDERS = ["suites", "heldout", "ledger", "candidates", ".ratchet"];

@@ -1,6 +1,6 @@
+import { short } from "../util/hash.js";
 import { ARMS } from "./evidence.js";
 import { percent, spending } from "./format.js";
-import { short } from "./hash.js";
 import type { LedgerRecord } from "./record.js";
 
 /** What a record says, in a sentence. */

@@ -1,4 +1,4 @@
-import type { Files } from "./files.js";
+import type { Files } from "../util/files.js";
 import type { Finding } from "./finding.js";
 
 /** One version of a skill, whole and in memory. It is plain data, so a trial can carry it anywhere. */

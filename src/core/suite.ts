@@ -1,4 +1,4 @@
-import type { Files } from "./files.js";
+import type { Files } from "../util/files.js";
 import type { Finding } from "./finding.js";
 
 export interface ExpectedCall {

@@ -1,4 +1,4 @@
-import { type Random, seeded } from "../core/random.js";
+import { type Random, seeded } from "../util/random.js";
 import { rate, size } from "./count.js";
 import { locate } from "./locate.js";
 import type { Count, Plan } from "./plan.js";

@@ -1,4 +1,4 @@
-import { seeded } from "../core/random.js";
+import { seeded } from "../util/random.js";
 import { locate } from "./locate.js";
 import type { Plan } from "./plan.js";
 import { Probe, type Unsettled } from "./probe.js";

@@ -1,4 +1,4 @@
-import { shuffled } from "../core/random.js";
+import { shuffled } from "../util/random.js";
 import { Belief, CHANGES } from "./belief.js";
 import { byCase, type Cell } from "./cell.js";
 import { pooled, rate, size, sum } from "./count.js";

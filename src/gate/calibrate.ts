@@ -1,4 +1,4 @@
-import { type Random, seeded, shuffled } from "../core/random.js";
+import { type Random, seeded, shuffled } from "../util/random.js";
 import { Belief } from "./belief.js";
 import { byCase, type Cell, toCells } from "./cell.js";
 import { pooled, rate, size, sum } from "./count.js";

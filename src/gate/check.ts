@@ -1,4 +1,4 @@
-import { shuffled } from "../core/random.js";
+import { shuffled } from "../util/random.js";
 import { blameAt, findLoss, gradedOnly, lossIn, others, suspects } from "./blame.js";
 import { type Cell, comparable, indexes } from "./cell.js";
 import { size, sum } from "./count.js";

@@ -1,4 +1,4 @@
-import { shuffled } from "../core/random.js";
+import { shuffled } from "../util/random.js";
 import { byCase, type Cell } from "./cell.js";
 import { pooled, rate, size } from "./count.js";
 import type { Count, Plan } from "./plan.js";

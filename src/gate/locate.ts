@@ -1,4 +1,4 @@
-import { shuffled } from "../core/random.js";
+import { shuffled } from "../util/random.js";
 import { sum } from "./count.js";
 import type { Plan } from "./plan.js";
 import type { Probe } from "./probe.js";

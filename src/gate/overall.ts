@@ -1,5 +1,5 @@
 // Bets about the suite as a whole. Their cells are drawn at random, so that no chosen few speak for the rest.
-import { shuffled } from "../core/random.js";
+import { shuffled } from "../util/random.js";
 import type { Cell, Side } from "./cell.js";
 import { rate, size, sum } from "./count.js";
 import type { Plan } from "./plan.js";

@@ -1,4 +1,4 @@
-import { shuffled } from "../core/random.js";
+import { shuffled } from "../util/random.js";
 import { type Belief, CHANGES } from "./belief.js";
 import { byCase, type Cell } from "./cell.js";
 import { size } from "./count.js";

@@ -1,4 +1,4 @@
-import { type Random, seeded, shuffled } from "../core/random.js";
+import { type Random, seeded, shuffled } from "../util/random.js";
 import { type Cell, comparable, indexes, type Side, toCells } from "./cell.js";
 import { size } from "./count.js";
 import { lopsided } from "./lopsided.js";

@@ -1,6 +1,6 @@
 import type { ToolCall, Transcript } from "../core/agent.js";
 import type { ExpectedCall, SuiteSettings } from "../core/suite.js";
-import { listed, plural } from "../core/text.js";
+import { listed, plural } from "../util/text.js";
 import { describeCall } from "./describe.js";
 import { holds, lacks, NO_WORKSPACE, type Observation, shown, ungraded } from "./observation.js";
 

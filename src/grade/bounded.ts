@@ -1,5 +1,5 @@
 import { type Context, createContext, Script } from "node:vm";
-import { codeOf } from "../core/errors.js";
+import { codeOf } from "../util/errors.js";
 
 const LIMIT_MS = 2000;
 let runner: { script: Script; context: Context } | undefined;

@@ -1,5 +1,5 @@
 import type { Check, CheckBody, ExpectedCall } from "../core/suite.js";
-import { oneLine } from "../core/text.js";
+import { oneLine } from "../util/text.js";
 import { shown } from "./observation.js";
 
 /** The check in a few words, such as `not-contains "total"`. */

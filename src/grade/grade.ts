@@ -1,9 +1,9 @@
 import type { Transcript, Workspace } from "../core/agent.js";
 import { type Call, fault, ok, type Result } from "../core/call.js";
-import { messageOf } from "../core/errors.js";
 import type { CheckResult, Grade, Outcome } from "../core/grade.js";
 import type { Model } from "../core/model.js";
 import type { Case, Check, SuiteSettings } from "../core/suite.js";
+import { messageOf } from "../util/errors.js";
 import { placeFiles } from "../workspace/contained.js";
 import { finished, maxToolCalls, readOnly, skillUsed, toolCalled } from "./actions.js";
 import { describeCheck } from "./describe.js";

@@ -1,7 +1,7 @@
 import type { ValidateFunction } from "ajv";
-import { canonical } from "../core/hash.js";
 import type { CheckBody } from "../core/suite.js";
-import { listed } from "../core/text.js";
+import { canonical } from "../util/hash.js";
+import { listed } from "../util/text.js";
 import { bounded } from "./bounded.js";
 import { holds, lacks, type Observation, shown } from "./observation.js";
 

@@ -4,7 +4,7 @@ import { type Call, ok, type Result } from "../core/call.js";
 import type { CheckResult } from "../core/grade.js";
 import type { Model } from "../core/model.js";
 import type { Case } from "../core/suite.js";
-import { cutMiddle, oneLine } from "../core/text.js";
+import { cutMiddle, oneLine } from "../util/text.js";
 import { describeCheck } from "./describe.js";
 import { jsonInReply } from "./json.js";
 

@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import type { Transcript, Workspace } from "../core/agent.js";
 import type { Case, CheckBody } from "../core/suite.js";
-import { oneLine } from "../core/text.js";
+import { oneLine } from "../util/text.js";
 import { runProcess } from "../workspace/process.js";
 import { withoutTemporaryPaths } from "../workspace/workspace.js";
 import { broken, NO_WORKSPACE, type Observation } from "./observation.js";

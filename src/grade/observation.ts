@@ -1,4 +1,4 @@
-import { oneLine } from "../core/text.js";
+import { oneLine } from "../util/text.js";
 
 /**
  * What a check found, before `not-` is applied. Where it `holds` or not, `why` is the sentence to show if that is

@@ -1,5 +1,5 @@
 import type { SuiteSettings } from "../core/suite.js";
-import { plural } from "../core/text.js";
+import { plural } from "../util/text.js";
 import { bounded, isQuick } from "./bounded.js";
 import { describeRegex } from "./describe.js";
 import { holds, lacks, type Observation, shown, ungraded } from "./observation.js";

@@ -1,6 +1,6 @@
 import type { Workspace } from "../core/agent.js";
 import type { CheckBody } from "../core/suite.js";
-import { cutMiddle } from "../core/text.js";
+import { cutMiddle } from "../util/text.js";
 import { isPresent, locate, readContained } from "../workspace/contained.js";
 import { broken, holds, lacks, type Observation, shown } from "./observation.js";
 import { contains, matches } from "./text.js";

@@ -1,6 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
-import { sha256 } from "../core/hash.js";
+import { sha256 } from "../util/hash.js";
 
 export interface Access {
   /** The address that the server is bound to. */

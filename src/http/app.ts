@@ -1,11 +1,11 @@
 import { Hono } from "hono";
 import { secureHeaders } from "hono/secure-headers";
-import { messageOf, RatchetError } from "../core/errors.js";
 import type { Emit } from "../core/events.js";
-import { openProject } from "../loop/project.js";
-import { reportData } from "../loop/report-data.js";
 import { perform } from "../ops/perform.js";
+import { reportData } from "../ops/report-data.js";
+import { openProject } from "../project/project.js";
 import { reportPage } from "../report/page.js";
+import { messageOf, RatchetError } from "../util/errors.js";
 import { type Access, foreignness, hasToken, isPrivate } from "./access.js";
 import { failure, failureOf } from "./errors.js";
 import { confine, needsToken, ROUTES } from "./offered.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { errorFields } from "../core/errors.js";
+import { errorFields } from "../util/errors.js";
 
 /** The document that `--json` prints for an error. */
 export const ErrorDocument = z.object({

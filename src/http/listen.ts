@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { codeOf, messageOf, RatchetError } from "../core/errors.js";
+import { codeOf, messageOf, RatchetError } from "../util/errors.js";
 import { createApp, type Service } from "./app.js";
 
 /** Serves until the service's signal fires. `closed` then waits for the runs in flight to seal what they have. */

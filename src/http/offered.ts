@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { RatchetError } from "../core/errors.js";
-import { isInside } from "../core/files.js";
 import { realPath } from "../core/reach.js";
 import { CATALOGUE, type OperationName } from "../ops/catalogue.js";
 import type { Entry, Operation } from "../ops/operation.js";
+import { RatchetError } from "../util/errors.js";
+import { isInside } from "../util/files.js";
 
 interface Offer {
   /** The inputs that a client may give. One that an operation gains later is not offered until it is named here. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Estimate } from "../loop/estimate.js";
+import { Estimate } from "../run/estimate.js";
 import { ErrorDocument } from "./errors.js";
 import { inputOf, needsToken, ROUTES, type Route } from "./offered.js";
 

@@ -1,8 +1,8 @@
 import type { Agent, Workspace } from "../core/agent.js";
 import { ok } from "../core/call.js";
-import type { Files } from "../core/files.js";
 import type { Brief, Example, Improver } from "../core/proposal.js";
 import { DEFAULT_SETTINGS, type SuiteSettings } from "../core/suite.js";
+import type { Files } from "../util/files.js";
 import { briefText, exampleText, jobText } from "./prompt.js";
 import { CUT_OFF, replyInText } from "./reply.js";
 

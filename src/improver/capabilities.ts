@@ -1,7 +1,7 @@
-import type { StoredFile } from "../core/files.js";
-import { canonical } from "../core/hash.js";
 import type { Skill } from "../core/skill.js";
-import { oneLine } from "../core/text.js";
+import type { StoredFile } from "../util/files.js";
+import { canonical } from "../util/hash.js";
+import { oneLine } from "../util/text.js";
 import { textsOf } from "./prompt.js";
 
 const GRANTS = ["allowed-tools", "hooks"];

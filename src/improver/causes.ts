@@ -1,5 +1,5 @@
 import type { Example } from "../core/proposal.js";
-import { oneLine } from "../core/text.js";
+import { oneLine } from "../util/text.js";
 
 export interface Cause {
   cause: string;

@@ -1,7 +1,7 @@
 import { fault, ok } from "../core/call.js";
 import type { Role } from "../core/config.js";
 import type { Brief, Example, Improver } from "../core/proposal.js";
-import { cutMiddle, printable } from "../core/text.js";
+import { cutMiddle, printable } from "../util/text.js";
 import { runProcess } from "../workspace/process.js";
 import { textsOf } from "./prompt.js";
 import { replyInText } from "./reply.js";

@@ -1,5 +1,5 @@
 import type { Case, Check } from "../core/suite.js";
-import { oneLine } from "../core/text.js";
+import { oneLine } from "../util/text.js";
 import { textsOf } from "./prompt.js";
 import { lengthOf, lineOf, runsOf, wordsOf } from "./words.js";
 

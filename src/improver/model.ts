@@ -2,7 +2,7 @@ import { type Call, type Fault, ok, type Result } from "../core/call.js";
 import type { Role } from "../core/config.js";
 import type { Message, Model } from "../core/model.js";
 import type { Brief, Improver, ImproverReply } from "../core/proposal.js";
-import { plural } from "../core/text.js";
+import { plural } from "../util/text.js";
 import { briefText, jobText } from "./prompt.js";
 import { CUT_OFF, replyInText } from "./reply.js";
 import { proposeInOneReply } from "./single-reply.js";

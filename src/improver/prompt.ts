@@ -1,9 +1,9 @@
 import type { Step } from "../core/agent.js";
-import { textOf } from "../core/decode.js";
-import type { Files } from "../core/files.js";
-import { sha256 } from "../core/hash.js";
 import type { Attempt, Brief, Example } from "../core/proposal.js";
-import { cutMiddle, listed, oneLine, plural } from "../core/text.js";
+import { textOf } from "../parse/decode.js";
+import type { Files } from "../util/files.js";
+import { sha256 } from "../util/hash.js";
+import { cutMiddle, listed, oneLine, plural } from "../util/text.js";
 import { chooseFew, groupByCause } from "./causes.js";
 
 const SHOWN = { failures: 5, causes: 8, passing: 4, attempts: 8, files: 40 };

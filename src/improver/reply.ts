@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type ImproverReply, Proposal } from "../core/proposal.js";
-import { oneLine } from "../core/text.js";
+import { oneLine } from "../util/text.js";
 
 const GiveUp = z.object({ giveUp: z.string().trim().min(1) });
 

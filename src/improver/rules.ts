@@ -1,10 +1,10 @@
-import { canonical } from "../core/hash.js";
 import type { Proposal } from "../core/proposal.js";
 import type { Skill } from "../core/skill.js";
 import type { Case } from "../core/suite.js";
-import { listed, oneLine } from "../core/text.js";
 import { applyProposal, difference } from "../skill/edit.js";
 import { graderTalk } from "../skill/grader-talk.js";
+import { canonical } from "../util/hash.js";
+import { listed, oneLine } from "../util/text.js";
 import { capabilitiesAdded, isProse } from "./capabilities.js";
 import { type ChangedText, copiesFrom, termsFrom } from "./copying.js";
 import { textsOf } from "./prompt.js";

@@ -3,8 +3,8 @@ import { type Call, ok, type Result } from "../core/call.js";
 import type { Message, Model } from "../core/model.js";
 import type { Attempt, Brief, Example, ImproverReply, Proposal } from "../core/proposal.js";
 import type { Skill } from "../core/skill.js";
-import { oneLine } from "../core/text.js";
 import { instructionsOf } from "../skill/instructions.js";
+import { oneLine } from "../util/text.js";
 import { chooseFew, groupByCause } from "./causes.js";
 import { CUT_OFF } from "./reply.js";
 

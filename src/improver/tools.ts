@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ToolDefinition, ToolRequest } from "../core/model.js";
 import type { Brief, ImproverReply } from "../core/proposal.js";
-import { listed, oneLine } from "../core/text.js";
+import { listed, oneLine } from "../util/text.js";
 import { asData, exampleText, textsOf } from "./prompt.js";
 import { replyInValue } from "./reply.js";
 

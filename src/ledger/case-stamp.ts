@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { hashFiles } from "../core/files.js";
-import { hashOf } from "../core/hash.js";
 import type { Case, Check } from "../core/suite.js";
+import { hashFiles } from "../util/files.js";
+import { hashOf } from "../util/hash.js";
 
 /** Kept with a transcript, so that it is never graded again against a case that the agent did not get. */
 export const CaseStamp = z.object({ files: z.string(), checks: z.array(z.string()) });

@@ -1,9 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, RatchetError } from "../core/errors.js";
-import { writeAtomic } from "../core/files.js";
-import { byCodeUnit, hashOf } from "../core/hash.js";
-import { LEDGER } from "../core/layout.js";
 import {
   Envelope,
   type LedgerRecord,
@@ -12,6 +8,10 @@ import {
   RecordBody,
   type WholeRecord,
 } from "../core/record.js";
+import { codeOf, RatchetError } from "../util/errors.js";
+import { writeAtomic } from "../util/files.js";
+import { byCodeUnit, hashOf } from "../util/hash.js";
+import { LEDGER } from "../util/layout.js";
 
 export const RECORDS = `${LEDGER}/records`;
 

@@ -2,10 +2,10 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { LowSync } from "lowdb";
 import { DataFileSync } from "lowdb/node";
-import { sha256 } from "../core/hash.js";
-import { SCRATCH, scratchFolder } from "../core/layout.js";
-import { tryLock } from "../core/lock.js";
 import type { LedgerRecord } from "../core/record.js";
+import { sha256 } from "../util/hash.js";
+import { SCRATCH, scratchFolder } from "../util/layout.js";
+import { tryLock } from "../util/lock.js";
 import { listFiles, RECORDS, readRecord, withoutDetail } from "./record-file.js";
 
 /** By file: how the file looked when it was read, and its record. */

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { RatchetError } from "../core/errors.js";
-import { writeAtomic } from "../core/files.js";
-import { sha256 } from "../core/hash.js";
-import { LEDGER } from "../core/layout.js";
+import { RatchetError } from "../util/errors.js";
+import { writeAtomic } from "../util/files.js";
+import { sha256 } from "../util/hash.js";
+import { LEDGER } from "../util/layout.js";
 import { prepareLedger } from "./record-file.js";
 
 export const FILES = `${LEDGER}/files`;

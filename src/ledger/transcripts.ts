@@ -3,11 +3,11 @@ import { basename, dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
 import { Transcript } from "../core/agent.js";
-import { codeOf } from "../core/errors.js";
-import { writeAtomic } from "../core/files.js";
 import { Grade } from "../core/grade.js";
-import { sha256 } from "../core/hash.js";
-import { LEDGER, SCRATCH, scratchFolder } from "../core/layout.js";
+import { codeOf } from "../util/errors.js";
+import { writeAtomic } from "../util/files.js";
+import { sha256 } from "../util/hash.js";
+import { LEDGER, SCRATCH, scratchFolder } from "../util/layout.js";
 import { CaseStamp } from "./case-stamp.js";
 import { listFiles } from "./record-file.js";
 

@@ -13,10 +13,10 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
 import { Arm } from "../core/evidence.js";
-import { writeAtomic } from "../core/files.js";
 import { Outcome } from "../core/grade.js";
-import { sha256 } from "../core/hash.js";
-import { LEDGER } from "../core/layout.js";
+import { writeAtomic } from "../util/files.js";
+import { sha256 } from "../util/hash.js";
+import { LEDGER } from "../util/layout.js";
 import { listFiles, prepareLedger } from "./record-file.js";
 
 export const TRIALS = `${LEDGER}/trials`;

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Changes, isQueued } from "../core/candidate.js";
-import { RatchetError } from "../core/errors.js";
 import type { Evidence } from "../core/evidence.js";
 import type { Finding } from "../core/finding.js";
-import { entriesOf, git } from "../core/git.js";
-import { short } from "../core/hash.js";
 import type { LedgerRecord, WholeRecord } from "../core/record.js";
-import { plural } from "../core/text.js";
+import { RatchetError } from "../util/errors.js";
+import { entriesOf, git } from "../util/git.js";
+import { short } from "../util/hash.js";
+import { plural } from "../util/text.js";
 import { listFiles, RECORDS, readRecord, recordPath, withoutDetail } from "./record-file.js";
 import { loadFile } from "./stored-files.js";
 import { CITED, citedPath, readTranscript } from "./transcripts.js";

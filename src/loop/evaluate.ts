@@ -1,12 +1,12 @@
 import type { Mode } from "../core/candidate.js";
-import { RatchetError } from "../core/errors.js";
 import type { Arm } from "../core/evidence.js";
-import { closest } from "../core/suggest.js";
-import { requireBudget } from "./estimate.js";
-import { fill, type Measured, recordMeasurement } from "./measure.js";
-import type { Run } from "./run.js";
-import { Side } from "./side.js";
-import { type Cell, cellsOf, type Subject } from "./subject.js";
+import { closest } from "../parse/suggest.js";
+import { type Cell, cellsOf, type Subject } from "../project/subject.js";
+import { requireBudget } from "../run/estimate.js";
+import { fill, type Measured, recordMeasurement } from "../run/measure.js";
+import type { Run } from "../run/run.js";
+import { Side } from "../run/side.js";
+import { RatchetError } from "../util/errors.js";
 
 export interface Selection {
   arms: readonly Arm[];

@@ -1,9 +1,9 @@
 import type { Example } from "../core/proposal.js";
 import type { Handoff, LedgerRecord, Stop } from "../core/record.js";
-import { plural } from "../core/text.js";
 import { groupByCause } from "../improver/causes.js";
-import type { Baseline, Version } from "./baseline.js";
-import { armsOf, triggersOf } from "./summary.js";
+import { armsOf, triggersOf } from "../run/summary.js";
+import { plural } from "../util/text.js";
+import type { Baseline, Version } from "../verdict/baseline.js";
 
 export const STOPPED: Record<Stop, string> = {
   calls: "The budget of calls was spent.",

@@ -3,19 +3,27 @@ import { History } from "../candidate/history.js";
 import { isQueued } from "../core/candidate.js";
 import type { Brief, Improver, ImproverReply } from "../core/proposal.js";
 import { Handoff, type LedgerRecord, LoopOutcome, Stop } from "../core/record.js";
-import { listed, plural } from "../core/text.js";
+import { requireNoHeldoutCopy } from "../improver/heldout-quotes.js";
 import { vetProposal } from "../improver/rules.js";
+import { queuedStack, requireActive } from "../project/queue.js";
+import { rebuilt } from "../project/stored-changes.js";
+import { recordMeasurement } from "../run/measure.js";
+import type { Run } from "../run/run.js";
+import { rateOf, triggersOf } from "../run/summary.js";
 import { improverRole, ROLE_TIMEOUT } from "../trial/roles.js";
-import { type Baseline, discover, isFailing, isMeasured, measureWithout, type Version, versionOf } from "./baseline.js";
+import { listed, plural } from "../util/text.js";
+import {
+  type Baseline,
+  discover,
+  isFailing,
+  isMeasured,
+  measureWithout,
+  type Version,
+  versionOf,
+} from "../verdict/baseline.js";
+import { submit } from "../verdict/submit.js";
 import { barred, briefOf, setbackOf, setbacksOf } from "./brief.js";
 import { type Ending, handoffOf, STOPPED } from "./handoff.js";
-import { requireNoHeldoutCopy } from "./heldout-quotes.js";
-import { recordMeasurement } from "./measure.js";
-import { queuedStack, requireActive } from "./queue.js";
-import type { Run } from "./run.js";
-import { rebuilt } from "./stored-changes.js";
-import { submit } from "./submit.js";
-import { rateOf, triggersOf } from "./summary.js";
 
 export const LoopEnd = z.object({
   skill: z.string(),

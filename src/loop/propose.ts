@@ -2,22 +2,22 @@ import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { History } from "../candidate/history.js";
 import { movedBindings } from "../core/bindings.js";
-import { RatchetError } from "../core/errors.js";
-import { commitOf } from "../core/git.js";
-import { takeLock } from "../core/lock.js";
 import type { LedgerRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { vetHandwritten } from "../improver/rules.js";
+import type { Project } from "../project/project.js";
+import { requireActive } from "../project/queue.js";
+import { skillAt } from "../project/snapshot.js";
+import { recordMeasurement } from "../run/measure.js";
+import type { Run } from "../run/run.js";
 import { readSkill, skillFromFiles } from "../skill/load.js";
-import { type Baseline, discover, measureWithout, type Version } from "./baseline.js";
-import { requireBaseline } from "./baseline-cost.js";
+import { RatchetError } from "../util/errors.js";
+import { commitOf } from "../util/git.js";
+import { takeLock } from "../util/lock.js";
+import { type Baseline, discover, measureWithout, type Version } from "../verdict/baseline.js";
+import { requireBaseline } from "../verdict/baseline-cost.js";
+import { type Draft, submit } from "../verdict/submit.js";
 import { barred, setbacksOf } from "./brief.js";
-import { recordMeasurement } from "./measure.js";
-import type { Project } from "./project.js";
-import { requireActive } from "./queue.js";
-import type { Run } from "./run.js";
-import { skillAt } from "./snapshot.js";
-import { type Draft, submit } from "./submit.js";
 
 /** A version of a skill from a folder (the skill's own, or a copy of the repository) or from a git ref. */
 export async function readVersion(project: Project, active: Skill, from: string, directory: string): Promise<Skill> {

@@ -1,13 +1,13 @@
 import { History } from "../candidate/history.js";
 import { type Bindings, type Moved, movedBindings } from "../core/bindings.js";
-import { RatchetError } from "../core/errors.js";
 import { type LedgerRecord, recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
-import { type Baseline, baselineOf } from "./baseline.js";
+import type { Project } from "../project/project.js";
+import { queuedStack } from "../project/queue.js";
+import { subjectOf } from "../project/subject.js";
+import { RatchetError } from "../util/errors.js";
+import { type Baseline, baselineOf } from "../verdict/baseline.js";
 import type { Start } from "./improve.js";
-import type { Project } from "./project.js";
-import { queuedStack } from "./queue.js";
-import { subjectOf } from "./subject.js";
 
 export interface SweepPlan {
   /** The skills to work on, the most urgent first. */

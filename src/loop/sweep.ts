@@ -1,13 +1,13 @@
-import { RatchetError } from "../core/errors.js";
 import type { Improver } from "../core/proposal.js";
 import type { LedgerRecord, Stop } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
-import { type Baseline, baselineTrials } from "./baseline.js";
-import { loopTrials } from "./baseline-cost.js";
+import type { Run } from "../run/run.js";
+import { RatchetError } from "../util/errors.js";
+import { type Baseline, baselineTrials } from "../verdict/baseline.js";
+import { loopTrials } from "../verdict/baseline-cost.js";
+import { guardTogether } from "../verdict/joint.js";
 import { improve, type Looped, type Start, survey } from "./improve.js";
-import { guardTogether } from "./joint.js";
 import { takeSkillLock } from "./propose.js";
-import type { Run } from "./run.js";
 import { type Drift, driftOf, planSweep, priorityOf } from "./sweep-plan.js";
 
 /** Why a skill was not worked on. `error` is its own trouble, such as a suite that cannot be read. */

@@ -1,15 +1,15 @@
 import { basename, join, resolve } from "node:path";
 import type { Config } from "../core/config.js";
-import { RatchetError } from "../core/errors.js";
-import { isInside } from "../core/files.js";
-import { entriesOf, git } from "../core/git.js";
-import { hashOf } from "../core/hash.js";
-import { CANDIDATES, LEDGER } from "../core/layout.js";
 import { isJunk } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
+import { type Overrides, openProject, type Project } from "../project/project.js";
+import { subjectOf } from "../project/subject.js";
 import { pickSkill } from "../skill/find.js";
-import { type Overrides, openProject, type Project } from "./project.js";
-import { subjectOf } from "./subject.js";
+import { RatchetError } from "../util/errors.js";
+import { isInside } from "../util/files.js";
+import { entriesOf, git } from "../util/git.js";
+import { hashOf } from "../util/hash.js";
+import { CANDIDATES, LEDGER } from "../util/layout.js";
 
 /** A watched skill as it is on disk. */
 export interface Target {

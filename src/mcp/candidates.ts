@@ -2,11 +2,11 @@ import { z } from "zod";
 import { Candidate, isQueued } from "../core/candidate.js";
 import { CellName } from "../core/evidence.js";
 import type { Suite } from "../core/suite.js";
-import { suiteOrNull } from "../loop/bindings.js";
-import { openProject } from "../loop/project.js";
-import { activeSkill, findVerdict, historyOf } from "../loop/queue.js";
 import { operation as queueOperation } from "../ops/queue.js";
 import { operation as showOperation } from "../ops/show.js";
+import { suiteOrNull } from "../project/bindings.js";
+import { openProject } from "../project/project.js";
+import { activeSkill, findVerdict, historyOf } from "../project/queue.js";
 import { openly } from "./errors.js";
 import { call, defineTool, type ToolContext } from "./tool.js";
 

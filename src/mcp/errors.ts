@@ -1,4 +1,4 @@
-import { type ErrorKind, RatchetError } from "../core/errors.js";
+import { type ErrorKind, RatchetError } from "../util/errors.js";
 
 /** An error whose words an agent may read. Any other may quote a held-out case, or count them. */
 export class OpenError extends Error {

@@ -1,12 +1,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Files, storeBytes, writeFiles } from "../core/files.js";
-import { scratchFolder } from "../core/layout.js";
 import type { Skill } from "../core/skill.js";
 import { skillName } from "../ops/inputs.js";
 import { operation } from "../ops/propose.js";
 import { skillFromFiles } from "../skill/load.js";
+import { type Files, storeBytes, writeFiles } from "../util/files.js";
+import { scratchFolder } from "../util/layout.js";
 import { Shown, shown } from "./candidates.js";
 import { OpenError, openly } from "./errors.js";
 import { regressionCases } from "./skills.js";

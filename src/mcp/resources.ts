@@ -1,6 +1,6 @@
 import { ResourceNotFoundError } from "@modelcontextprotocol/server";
-import type { StoredFile } from "../core/files.js";
-import type { Project } from "../loop/project.js";
+import type { Project } from "../project/project.js";
+import type { StoredFile } from "../util/files.js";
 
 interface Resource {
   about: { uri: string; name: string; description?: string; mimeType: string };

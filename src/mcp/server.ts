@@ -6,7 +6,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { openProject, type Project } from "../loop/project.js";
+import { openProject, type Project } from "../project/project.js";
 import { queue, show } from "./candidates.js";
 import { OpenError, openly, toldOf } from "./errors.js";
 import { evaluate } from "./eval.js";

@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import type { Project } from "../loop/project.js";
 import type { Operation } from "../ops/operation.js";
 import { perform } from "../ops/perform.js";
+import type { Project } from "../project/project.js";
 
 export interface ToolContext {
   project: Project;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { codeOf, messageOf } from "../core/errors.js";
-import { oneLine, printable } from "../core/text.js";
+import { codeOf, messageOf } from "../util/errors.js";
+import { oneLine, printable } from "../util/text.js";
 import type { Destination } from "./api.js";
 import { withoutKey } from "./key.js";
 

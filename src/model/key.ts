@@ -1,5 +1,5 @@
 import { CONFIG_FILE, type Role } from "../core/config.js";
-import { RatchetError } from "../core/errors.js";
+import { RatchetError } from "../util/errors.js";
 
 export interface Key {
   variable: string;

@@ -1,7 +1,7 @@
 import { CONFIG_FILE, type Role } from "../core/config.js";
-import { RatchetError } from "../core/errors.js";
 import type { Emit } from "../core/events.js";
 import type { Model } from "../core/model.js";
+import { RatchetError } from "../util/errors.js";
 import type { Api, Destination, Endpoint } from "./api.js";
 import { hostedModel } from "./hosted.js";
 import { keyOf } from "./key.js";

@@ -1,6 +1,6 @@
 // What OpenAI's two APIs share.
 import OpenAI from "openai";
-import { sha256 } from "../core/hash.js";
+import { sha256 } from "../util/hash.js";
 import { clientOptions, type Endpoint, withoutVariables } from "./api.js";
 
 export function openaiClient(endpoint: Endpoint): OpenAI {

@@ -1,18 +1,18 @@
 import { z } from "zod";
 import { Candidate } from "../core/candidate.js";
-import { RatchetError } from "../core/errors.js";
 import { Spent } from "../core/events.js";
 import { Stop } from "../core/record.js";
 import { AblationDetail } from "../core/studies.js";
-import { baselineOf } from "../loop/baseline.js";
-import { loopTrials } from "../loop/baseline-cost.js";
-import { estimate } from "../loop/estimate.js";
-import { openProject } from "../loop/project.js";
-import { candidatesOf } from "../loop/queue.js";
-import { ablateSkill, ablationCells } from "../loop/studies/ablate.js";
-import { Instructions } from "../loop/studies/instructions.js";
-import { subjectOf } from "../loop/subject.js";
-import { withRun } from "../loop/with-run.js";
+import { openProject } from "../project/project.js";
+import { candidatesOf } from "../project/queue.js";
+import { subjectOf } from "../project/subject.js";
+import { estimate } from "../run/estimate.js";
+import { withRun } from "../run/with-run.js";
+import { ablateSkill, ablationCells } from "../studies/ablate.js";
+import { RatchetError } from "../util/errors.js";
+import { baselineOf } from "../verdict/baseline.js";
+import { loopTrials } from "../verdict/baseline-cost.js";
+import { Instructions } from "../verdict/instructions.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AdoptRecord } from "../core/record.js";
-import { adopt } from "../loop/decisions.js";
-import { openProject } from "../loop/project.js";
+import { adopt } from "../decide/decisions.js";
+import { openProject } from "../project/project.js";
 import { agentFlags, candidateId, reason } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

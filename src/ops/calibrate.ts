@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { Spent } from "../core/events.js";
 import { Stop } from "../core/record.js";
-import { baselineOf } from "../loop/baseline.js";
-import { estimate } from "../loop/estimate.js";
-import { openProject } from "../loop/project.js";
-import { Calibrated, calibrateSkill } from "../loop/studies/calibrate.js";
-import { subjectOf } from "../loop/subject.js";
-import { withRun } from "../loop/with-run.js";
+import { openProject } from "../project/project.js";
+import { subjectOf } from "../project/subject.js";
+import { estimate } from "../run/estimate.js";
+import { withRun } from "../run/with-run.js";
+import { Calibrated, calibrateSkill } from "../studies/calibrate.js";
+import { baselineOf } from "../verdict/baseline.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { Spent } from "../core/events.js";
 import { Stop } from "../core/record.js";
-import { estimate } from "../loop/estimate.js";
-import { openProject } from "../loop/project.js";
-import { Canary, cohortsOf, runCanary } from "../loop/studies/canary.js";
-import { withRun } from "../loop/with-run.js";
+import { openProject } from "../project/project.js";
+import { estimate } from "../run/estimate.js";
+import { withRun } from "../run/with-run.js";
+import { Canary, cohortsOf, runCanary } from "../studies/canary.js";
 import { runOptions, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
 

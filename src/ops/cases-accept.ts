@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { acceptDrafts } from "../loop/cases/accept.js";
-import { DraftSet } from "../loop/cases/drafts.js";
-import { Selection, selectDrafts } from "../loop/cases/select.js";
-import { withCasesLock } from "../loop/cases/suite-change.js";
-import { openProject } from "../loop/project.js";
+import { acceptDrafts } from "../cases/accept.js";
+import { DraftSet } from "../cases/drafts.js";
+import { Selection, selectDrafts } from "../cases/select.js";
+import { withCasesLock } from "../cases/suite-change.js";
+import { openProject } from "../project/project.js";
 import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { addCase, Failure } from "../cases/add.js";
+import { DraftSet } from "../cases/drafts.js";
+import { withCasesLock } from "../cases/suite-change.js";
 import { describeCheck } from "../grade/describe.js";
-import { addCase, Failure } from "../loop/cases/add.js";
-import { DraftSet } from "../loop/cases/drafts.js";
-import { withCasesLock } from "../loop/cases/suite-change.js";
-import { openProject } from "../loop/project.js";
+import { openProject } from "../project/project.js";
 import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { draftQuestions } from "../cases/draft.js";
+import { askAll, Drafted, estimateQuestions } from "../cases/drafter.js";
 import { Spent } from "../core/events.js";
 import { Stop } from "../core/record.js";
-import { draftQuestions } from "../loop/cases/draft.js";
-import { askAll, Drafted, estimateQuestions } from "../loop/cases/drafter.js";
-import { openProject } from "../loop/project.js";
-import { withRun } from "../loop/with-run.js";
+import { openProject } from "../project/project.js";
+import { withRun } from "../run/with-run.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

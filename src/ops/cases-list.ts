@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { buildChecks } from "../cases/checks.js";
+import { type Draft, DraftSet, draftFile, Origin } from "../cases/drafts.js";
+import { selectDrafts } from "../cases/select.js";
 import { describeCheck } from "../grade/describe.js";
-import { buildChecks } from "../loop/cases/checks.js";
-import { type Draft, DraftSet, draftFile, Origin } from "../loop/cases/drafts.js";
-import { selectDrafts } from "../loop/cases/select.js";
-import { openProject } from "../loop/project.js";
+import { openProject } from "../project/project.js";
 import { skillName } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

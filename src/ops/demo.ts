@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { RatchetError } from "../core/errors.js";
-import { openProject, type Project } from "../loop/project.js";
-import { DEMO_SKILL, demoRepository, shippedRecording } from "../loop/setup/demo.js";
-import { replaying } from "../loop/setup/recording.js";
 import { DEFAULT_LOCAL_MODEL } from "../model/local/default.js";
+import { openProject, type Project } from "../project/project.js";
+import { DEMO_SKILL, demoRepository, shippedRecording } from "../setup/demo.js";
+import { replaying } from "../setup/recording.js";
 import { agentSettings, type ModelOpener } from "../trial/roles.js";
+import { RatchetError } from "../util/errors.js";
 import { Digest } from "./digest.js";
 import { type Context, defineOperation } from "./operation.js";
 import { runSweep, sweepExitCode } from "./sweep.js";

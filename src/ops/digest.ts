@@ -2,10 +2,10 @@ import { z } from "zod";
 import { Moved } from "../core/bindings.js";
 import { Spent } from "../core/events.js";
 import { spending } from "../core/format.js";
-import { bullets, document, inline } from "../core/markdown.js";
 import { Stop } from "../core/record.js";
-import { listed, oneLine } from "../core/text.js";
 import { STOPPED } from "../loop/handoff.js";
+import { bullets, document, inline } from "../util/markdown.js";
+import { listed, oneLine } from "../util/text.js";
 import { Improvement } from "./improve.js";
 
 export const Digest = z.object({

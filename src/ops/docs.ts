@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { openProject } from "../loop/project.js";
-import { PAGE_STATES, writePages } from "../loop/standing/pages.js";
+import { openProject } from "../project/project.js";
+import { PAGE_STATES, writePages } from "../status/pages.js";
 import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Finding } from "../core/finding.js";
-import { openProject } from "../loop/project.js";
-import { examine, Probe } from "../loop/setup/doctor.js";
+import { openProject } from "../project/project.js";
+import { examine, Probe } from "../setup/doctor.js";
 import { agentFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 import { operation as verify } from "./verify.js";

@@ -1,14 +1,14 @@
 import { existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { changesBetween } from "../candidate/changes.js";
-import { RatchetError } from "../core/errors.js";
-import { relativePath, writeFiles } from "../core/files.js";
-import { short } from "../core/hash.js";
-import { scratchFolder } from "../core/layout.js";
-import { openProject } from "../loop/project.js";
-import { findVerdict, historyOf } from "../loop/queue.js";
-import { rebuilt } from "../loop/stored-changes.js";
+import { openProject } from "../project/project.js";
+import { findVerdict, historyOf } from "../project/queue.js";
+import { rebuilt } from "../project/stored-changes.js";
 import { readSkill } from "../skill/load.js";
+import { RatchetError } from "../util/errors.js";
+import { relativePath, writeFiles } from "../util/files.js";
+import { short } from "../util/hash.js";
+import { scratchFolder } from "../util/layout.js";
 
 /** A copy of a candidate's files, for the owner to edit and give to `propose`. */
 export interface Editable {

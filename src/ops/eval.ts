@@ -2,11 +2,11 @@ import { z } from "zod";
 import { Spent } from "../core/events.js";
 import { ARMS, Arm, MeasuredCell } from "../core/evidence.js";
 import { Measurement, Stop } from "../core/record.js";
-import { estimate } from "../loop/estimate.js";
 import { type Evaluation, evaluate, planEvaluations } from "../loop/evaluate.js";
-import { openProject, type Project } from "../loop/project.js";
-import { subjectsOf } from "../loop/subject.js";
-import { withRun } from "../loop/with-run.js";
+import { openProject, type Project } from "../project/project.js";
+import { subjectsOf } from "../project/subject.js";
+import { estimate } from "../run/estimate.js";
+import { withRun } from "../run/with-run.js";
 import { batchFlag, runOptions, spendingFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Finding } from "../core/finding.js";
 import { Judgment } from "../core/studies.js";
-import { openProject } from "../loop/project.js";
-import { gather, orFinding } from "../loop/standing/gather.js";
-import { judgmentsOf } from "../loop/studies/judge.js";
+import { openProject } from "../project/project.js";
 import { pickSkill } from "../skill/find.js";
 import { Explained, Standings } from "../standing/types.js";
+import { gather, orFinding } from "../status/gather.js";
+import { judgmentsOf } from "../studies/judge.js";
 import { agentFlags, skillName } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

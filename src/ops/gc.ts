@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { collectGarbage } from "../loop/gc.js";
-import { openProject } from "../loop/project.js";
+import { collectGarbage } from "../decide/gc.js";
+import { openProject } from "../project/project.js";
 import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { openProject } from "../loop/project.js";
-import { MovedCases, split } from "../loop/studies/heldout.js";
+import { MovedCases, split } from "../cases/heldout.js";
+import { openProject } from "../project/project.js";
 import { skillName } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

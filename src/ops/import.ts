@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ImportedFile, importFiles } from "../loop/cases/import.js";
-import { withCasesLock } from "../loop/cases/suite-change.js";
-import { openProject } from "../loop/project.js";
+import { ImportedFile, importFiles } from "../cases/import.js";
+import { withCasesLock } from "../cases/suite-change.js";
+import { openProject } from "../project/project.js";
 import { skillName } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { Candidate } from "../core/candidate.js";
 import { Spent } from "../core/events.js";
-import { baselineOf } from "../loop/baseline.js";
-import { loopTrials, requireBaseline } from "../loop/baseline-cost.js";
-import { estimate } from "../loop/estimate.js";
 import { improve, LoopEnd, survey } from "../loop/improve.js";
-import { openProject } from "../loop/project.js";
 import { withSkillLock } from "../loop/propose.js";
-import { candidatesOf } from "../loop/queue.js";
-import { subjectOf } from "../loop/subject.js";
-import { withRun } from "../loop/with-run.js";
+import { openProject } from "../project/project.js";
+import { candidatesOf } from "../project/queue.js";
+import { subjectOf } from "../project/subject.js";
+import { estimate } from "../run/estimate.js";
+import { withRun } from "../run/with-run.js";
+import { baselineOf } from "../verdict/baseline.js";
+import { loopTrials, requireBaseline } from "../verdict/baseline-cost.js";
 import { loopExitCode, runOptions, skillName, spendingFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { Provider, Role } from "../core/config.js";
-import { RatchetError } from "../core/errors.js";
-import { locate, openProject } from "../loop/project.js";
-import { initialise } from "../loop/setup/init.js";
-import { Holding, holdingOf, nextSteps } from "../loop/setup/inventory.js";
-import { secretsOf } from "../loop/setup/workflows.js";
+import { locate, openProject } from "../project/project.js";
+import { initialise } from "../setup/init.js";
+import { Holding, holdingOf, nextSteps } from "../setup/inventory.js";
+import { secretsOf } from "../setup/workflows.js";
+import { RatchetError } from "../util/errors.js";
 import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Provider } from "../core/config.js";
 import type { Stop } from "../core/record.js";
-import type { RunOptions } from "../loop/run.js";
+import type { RunOptions } from "../run/run.js";
 import type { Context, ExitCode } from "./operation.js";
 
 const count = z.int().positive();

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { RatchetError } from "../core/errors.js";
 import { JudgmentDetail } from "../core/studies.js";
-import { openProject } from "../loop/project.js";
-import { recordJudgment } from "../loop/studies/judge.js";
+import { openProject } from "../project/project.js";
+import { recordJudgment } from "../studies/judge.js";
+import { RatchetError } from "../util/errors.js";
 import { agentFlags, reason, skillName } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { Finding } from "../core/finding.js";
-import { commitOf } from "../core/git.js";
 import { deletedRecords, verifyLedger } from "../ledger/verify.js";
-import { recoverDecision } from "../loop/decision-commit.js";
-import { locate } from "../loop/project.js";
+import { recoverDecision } from "../project/decision-commit.js";
+import { locate } from "../project/project.js";
+import { commitOf } from "../util/git.js";
 import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({

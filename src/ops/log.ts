@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ListedRecord } from "../core/record.js";
-import { openProject } from "../loop/project.js";
+import { openProject } from "../project/project.js";
 import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Emit } from "../core/events.js";
-import type { Estimate } from "../loop/estimate.js";
+import type { Estimate } from "../run/estimate.js";
 
 export interface Context {
   /** Any folder of the repository. Paths in the input are relative to it. */

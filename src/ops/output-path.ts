@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
-import { RatchetError } from "../core/errors.js";
-import { isInside } from "../core/files.js";
-import { CANDIDATES, LEDGER, SCRATCH } from "../core/layout.js";
 import { realPath } from "../core/reach.js";
-import type { Project } from "../loop/project.js";
+import type { Project } from "../project/project.js";
+import { RatchetError } from "../util/errors.js";
+import { isInside } from "../util/files.js";
+import { CANDIDATES, LEDGER, SCRATCH } from "../util/layout.js";
 
 /** The real path for a file of results, which may name held-out cases. Ask for it before anything is spent. */
 export function outputPath({ root, skills }: Project, directory: string, name: string): string {

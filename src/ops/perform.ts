@@ -1,5 +1,5 @@
-import { codeOf, messageOf, RatchetError } from "../core/errors.js";
-import { GitError } from "../core/git.js";
+import { codeOf, messageOf, RatchetError } from "../util/errors.js";
+import { GitError } from "../util/git.js";
 import type { Context, ExitCode, Operation } from "./operation.js";
 
 export interface Performed {

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { Candidate, isQueued } from "../core/candidate.js";
 import { Spent } from "../core/events.js";
-import { baselineOf } from "../loop/baseline.js";
-import { loopTrials } from "../loop/baseline-cost.js";
-import { estimate } from "../loop/estimate.js";
-import { openProject } from "../loop/project.js";
 import { propose, readVersion } from "../loop/propose.js";
-import { candidateOf } from "../loop/queue.js";
-import { subjectOf } from "../loop/subject.js";
-import { withRun } from "../loop/with-run.js";
+import { openProject } from "../project/project.js";
+import { candidateOf } from "../project/queue.js";
+import { subjectOf } from "../project/subject.js";
+import { estimate } from "../run/estimate.js";
+import { withRun } from "../run/with-run.js";
+import { baselineOf } from "../verdict/baseline.js";
+import { loopTrials } from "../verdict/baseline-cost.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation, type ExitCode } from "./operation.js";
 

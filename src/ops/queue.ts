@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Candidate } from "../core/candidate.js";
-import { openProject } from "../loop/project.js";
-import { candidatesOf, historyOf } from "../loop/queue.js";
+import { openProject } from "../project/project.js";
+import { candidatesOf, historyOf } from "../project/queue.js";
 import { agentFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

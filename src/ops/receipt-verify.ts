@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Finding } from "../core/finding.js";
-import { checkReceipt } from "../loop/standing/receipt-file.js";
 import { Receipt, UNSIGNED } from "../standing/receipt.js";
+import { checkReceipt } from "../status/receipt-file.js";
 import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { openProject } from "../loop/project.js";
-import { issueReceipt } from "../loop/standing/issue-receipt.js";
-import { saveReceipt } from "../loop/standing/receipt-file.js";
+import { openProject } from "../project/project.js";
 import { Receipt } from "../standing/receipt.js";
+import { issueReceipt } from "../status/issue-receipt.js";
+import { saveReceipt } from "../status/receipt-file.js";
 import { agentFlags, skillName } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

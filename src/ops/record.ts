@@ -2,8 +2,8 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { Finding } from "../core/finding.js";
 import { TestRecord } from "../core/record.js";
-import { openProject } from "../loop/project.js";
-import { recordTests } from "../loop/standing/record-tests.js";
+import { openProject } from "../project/project.js";
+import { recordTests } from "../status/record-tests.js";
 import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({

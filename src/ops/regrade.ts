@@ -2,12 +2,12 @@ import { z } from "zod";
 import { NO_USAGE } from "../core/call.js";
 import { Spent } from "../core/events.js";
 import { Stop } from "../core/record.js";
-import { openProject } from "../loop/project.js";
-import { needsJudge, Regraded, regrade } from "../loop/studies/regrade.js";
-import { planRegrading } from "../loop/studies/regrade-plan.js";
-import { findRun, latestRun } from "../loop/studies/runs.js";
-import { withRun } from "../loop/with-run.js";
 import { costOf } from "../model/price.js";
+import { openProject } from "../project/project.js";
+import { withRun } from "../run/with-run.js";
+import { needsJudge, Regraded, regrade } from "../studies/regrade.js";
+import { planRegrading } from "../studies/regrade-plan.js";
+import { findRun, latestRun } from "../studies/runs.js";
 import { runOptions, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { RejectRecord } from "../core/record.js";
-import { reject } from "../loop/decisions.js";
-import { openProject } from "../loop/project.js";
+import { reject } from "../decide/decisions.js";
+import { openProject } from "../project/project.js";
 import { candidateId, reason } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { RatchetError } from "../core/errors.js";
-import { writeAtomic } from "../core/files.js";
-import { scratchFolder } from "../core/layout.js";
-import { openProject } from "../loop/project.js";
-import { reportData } from "../loop/report-data.js";
+import { openProject } from "../project/project.js";
 import { cellsCsv } from "../report/csv.js";
 import { reportPage } from "../report/page.js";
+import { RatchetError } from "../util/errors.js";
+import { writeAtomic } from "../util/files.js";
+import { scratchFolder } from "../util/layout.js";
 import { agentFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 import { outputPath } from "./output-path.js";
+import { reportData } from "./report-data.js";
 
 export const operation = defineOperation({
   input: z.strictObject({

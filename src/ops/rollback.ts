@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { RollbackRecord } from "../core/record.js";
-import { rollback } from "../loop/decisions.js";
-import { openProject } from "../loop/project.js";
+import { rollback } from "../decide/decisions.js";
+import { openProject } from "../project/project.js";
 import { reason, skillName } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -5,8 +5,8 @@ import { Evidence } from "../core/evidence.js";
 import { ListedRecord, Proof, Sandboxing } from "../core/record.js";
 import { GradedTranscript, loadTranscript } from "../ledger/transcripts.js";
 import { citedBy } from "../ledger/verify.js";
-import { openProject } from "../loop/project.js";
-import { candidateOf, findVerdict, historyOf } from "../loop/queue.js";
+import { openProject } from "../project/project.js";
+import { candidateOf, findVerdict, historyOf } from "../project/queue.js";
 import { agentFlags, candidateId } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { openProject } from "../loop/project.js";
-import { standingOf } from "../loop/standing/gather.js";
+import { openProject } from "../project/project.js";
 import { Standings } from "../standing/types.js";
+import { standingOf } from "../status/gather.js";
 import { agentFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { messageOf, RatchetError } from "../core/errors.js";
 import type { Emit, Spent } from "../core/events.js";
 import type { Finding } from "../core/finding.js";
-import type { Estimate } from "../loop/estimate.js";
-import { locate, openProject } from "../loop/project.js";
 import { type Saves, type Snapshot, snapshot, type Target, watchSaves } from "../loop/watch.js";
+import { locate, openProject } from "../project/project.js";
+import type { Estimate } from "../run/estimate.js";
 import { pickSkill } from "../skill/find.js";
+import { messageOf, RatchetError } from "../util/errors.js";
 import { operation as evaluation } from "./eval.js";
 import { spendingFlags } from "./inputs.js";
 import type { Context, OutputOf } from "./operation.js";

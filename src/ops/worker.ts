@@ -14,7 +14,7 @@ export const operation = defineOperation({
   }),
   output: z.object({ trials: z.number() }),
   async run({ queue, concurrency, allowUrl }, context) {
-    const { work } = await import("../trial/queue/worker.js");
+    const { work } = await import("../workers/worker.js");
     return { trials: await work({ queue, concurrency, allowedUrls: allowUrl }, context) };
   },
 });

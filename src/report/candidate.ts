@@ -1,10 +1,10 @@
 import { isQueued } from "../core/candidate.js";
 import { ARMS, type Evidence } from "../core/evidence.js";
 import { dollars, points, whole } from "../core/format.js";
-import { short } from "../core/hash.js";
-import { CANDIDATES } from "../core/layout.js";
 import { recordText } from "../core/record-text.js";
-import { cutMiddle, listed, oneLine, plural } from "../core/text.js";
+import { short } from "../util/hash.js";
+import { CANDIDATES } from "../util/layout.js";
+import { cutMiddle, listed, oneLine, plural } from "../util/text.js";
 import { comparedGrid } from "./cases.js";
 import { armKey, rateBar } from "./chart.js";
 import { type CandidateReport, modelOf } from "./data.js";

@@ -1,6 +1,6 @@
 import type { CellCounts, CellName, ComparedCell, MeasuredCell } from "../core/evidence.js";
 import { armLabel, score } from "../core/format.js";
-import { plural } from "../core/text.js";
+import { plural } from "../util/text.js";
 import { badge, type Content, type Html, html, note } from "./html.js";
 import type { Pane, Transcripts } from "./transcript.js";
 

@@ -1,7 +1,7 @@
 import { ARMS, type Arm, type ArmSummary } from "../core/evidence.js";
 import { percent } from "../core/format.js";
-import { short } from "../core/hash.js";
-import { plural } from "../core/text.js";
+import { short } from "../util/hash.js";
+import { plural } from "../util/text.js";
 import { modelOf, type Recent, type VersionPoint } from "./data.js";
 import { type Content, type Html, html, note, time } from "./html.js";
 

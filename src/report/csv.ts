@@ -1,4 +1,4 @@
-import { printable } from "../core/text.js";
+import { printable } from "../util/text.js";
 import type { SkillReport } from "./data.js";
 
 const HEADER =

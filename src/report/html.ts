@@ -1,4 +1,4 @@
-import { printable } from "../core/text.js";
+import { printable } from "../util/text.js";
 
 /** Markup that we wrote. Everything else that goes into a page is text. */
 export class Html {

@@ -1,7 +1,7 @@
 import { ARMS, type Arms } from "../core/evidence.js";
 import { dollars, percent, points, score, whole } from "../core/format.js";
-import { short } from "../core/hash.js";
-import { listed, plural } from "../core/text.js";
+import { short } from "../util/hash.js";
+import { listed, plural } from "../util/text.js";
 import { armKey, rateBar } from "./chart.js";
 import { modelOf, type SkillReport } from "./data.js";
 import { bullets, type Content, type Html, html, note, table, time } from "./html.js";

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { ARMS } from "../core/evidence.js";
-import { short } from "../core/hash.js";
 import type { Handoff } from "../core/record.js";
 import { recordText } from "../core/record-text.js";
-import { listed, oneLine, plural } from "../core/text.js";
+import { short } from "../util/hash.js";
+import { listed, oneLine, plural } from "../util/text.js";
 import { candidateView } from "./candidate.js";
 import { measuredGrid } from "./cases.js";
 import { rateBar, versionChart } from "./chart.js";

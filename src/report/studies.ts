@@ -6,7 +6,7 @@ import {
   type Judgment,
   judgedText,
 } from "../core/studies.js";
-import { listed, oneLine, plural } from "../core/text.js";
+import { listed, oneLine, plural } from "../util/text.js";
 import type { Recent, Study } from "./data.js";
 import { badge, bullets, type Content, type Html, html, note, table, time } from "./html.js";
 

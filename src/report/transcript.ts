@@ -1,8 +1,8 @@
 import type { Step } from "../core/agent.js";
 import type { CellCounts } from "../core/evidence.js";
 import type { CheckResult, Outcome } from "../core/grade.js";
-import { cutMiddle, oneLine, plural } from "../core/text.js";
 import type { GradedTranscript } from "../ledger/transcripts.js";
+import { cutMiddle, oneLine, plural } from "../util/text.js";
 import type { ReportData } from "./data.js";
 import { badge, bullets, type Html, html, note, type Tone } from "./html.js";
 

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { decode, textOf } from "../core/decode.js";
-import { bytesOf, type StoredFile, storeBytes } from "../core/files.js";
 import type { Proposal } from "../core/proposal.js";
 import type { Skill } from "../core/skill.js";
-import { listed, oneLine } from "../core/text.js";
+import { decode, textOf } from "../parse/decode.js";
+import { bytesOf, type StoredFile, storeBytes } from "../util/files.js";
+import { listed, oneLine } from "../util/text.js";
 import { type Instruction, withoutInstructions } from "./instructions.js";
 import { skillFromFiles } from "./load.js";
 

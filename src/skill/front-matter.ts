@@ -1,8 +1,8 @@
-import { isRecord } from "../core/document.js";
-import { RatchetError } from "../core/errors.js";
 import type { Finding } from "../core/finding.js";
-import { parseYaml } from "../core/parse.js";
-import { oneLine } from "../core/text.js";
+import { isRecord } from "../parse/document.js";
+import { parseYaml } from "../parse/parse.js";
+import { RatchetError } from "../util/errors.js";
+import { oneLine } from "../util/text.js";
 
 export interface FrontMatter {
   present: boolean;

@@ -1,5 +1,5 @@
-import { isRecord } from "../core/document.js";
 import type { Finding } from "../core/finding.js";
+import { isRecord } from "../parse/document.js";
 import type { FrontMatter } from "./front-matter.js";
 
 const SPEC_NAME = /^[\p{Ll}\p{Lo}\p{Lm}\p{N}]+(-[\p{Ll}\p{Lo}\p{Lm}\p{N}]+)*$/u;

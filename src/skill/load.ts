@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { join, posix, relative, resolve } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
-import { textOf } from "../core/decode.js";
-import { RatchetError } from "../core/errors.js";
-import { type Files, hashFiles, isInside, relativePath } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
 import { realPath } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
+import { textOf } from "../parse/decode.js";
+import { RatchetError } from "../util/errors.js";
+import { type Files, hashFiles, isInside, relativePath } from "../util/files.js";
 import { readFrontMatter } from "./front-matter.js";
 import { lint, scalarText } from "./lint.js";
 import { linkRefusal, readFolder } from "./read-folder.js";

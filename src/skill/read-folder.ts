@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { decode } from "../core/decode.js";
-import { codeOf } from "../core/errors.js";
-import { type Files, isInside, relativePath, type StoredFile, storeBytes } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
 import { isEvalFile, isJunk, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
+import { decode } from "../parse/decode.js";
+import { codeOf } from "../util/errors.js";
+import { type Files, isInside, relativePath, type StoredFile, storeBytes } from "../util/files.js";
 import { entryAmong, holdsKeys, isLeftOut, startsNestedSkill } from "./visible.js";
 
 const MAX_BYTES = 64 * 2 ** 20;

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
-import { textOf } from "../core/decode.js";
-import type { Files } from "../core/files.js";
-import { byCodeUnit } from "../core/hash.js";
 import { isEvalFile, isJunk, OWN_FOLDERS } from "../core/reach.js";
+import { textOf } from "../parse/decode.js";
+import type { Files } from "../util/files.js";
+import { byCodeUnit } from "../util/hash.js";
 
 export const ENTRY = "SKILL.md";
 

@@ -1,6 +1,6 @@
-import { isRecord } from "../core/document.js";
 import type { Finding } from "../core/finding.js";
 import type { Skill } from "../core/skill.js";
+import { isRecord } from "../parse/document.js";
 import { anyOf, type Gate } from "./ci/gate.js";
 import { findingsOf } from "./findings.js";
 import { provenanceOf } from "./provenance.js";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Finding } from "../core/finding.js";
 import type { Skill } from "../core/skill.js";
-import { listed, oneLine, plural } from "../core/text.js";
+import { listed, oneLine, plural } from "../util/text.js";
 import type { SkillFacts } from "./derive.js";
 import { provenanceOf } from "./provenance.js";
 import type { Explained, TestEvidence } from "./types.js";

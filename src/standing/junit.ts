@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parseXml, XmlElement, XmlError } from "@rgrove/parse-xml";
-import { RatchetError } from "../core/errors.js";
+import { RatchetError } from "../util/errors.js";
 
 export interface TestCase {
   outcome: "passed" | "failed" | "skipped";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { bullets, document, fenced, inline } from "../core/markdown.js";
 import type { Skill } from "../core/skill.js";
+import { bullets, document, fenced, inline } from "../util/markdown.js";
 import { statusOf } from "./derive.js";
 import { provenanceOf } from "./provenance.js";
 

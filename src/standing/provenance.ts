@@ -1,4 +1,4 @@
-import { isRecord } from "../core/document.js";
+import { isRecord } from "../parse/document.js";
 import { Provenance } from "./types.js";
 
 /** Maps import ids to their sources. It is for the owner alone, so git must ignore it. */

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { Bindings } from "../core/bindings.js";
 import { Counts } from "../core/evidence.js";
 import type { Finding } from "../core/finding.js";
-import { hashOf } from "../core/hash.js";
 import { Sandboxing } from "../core/record.js";
+import { hashOf } from "../util/hash.js";
 import { Provenance, Standing } from "./types.js";
 
 export const RECEIPT_FORMAT = 1;

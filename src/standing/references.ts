@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { isRecord } from "../core/document.js";
+import { isRecord } from "../parse/document.js";
 import { isTestFile, SKILL_NAME } from "./markers.js";
 
 const INSTRUCTING = [

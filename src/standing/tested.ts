@@ -1,4 +1,4 @@
-import { short } from "../core/hash.js";
+import { short } from "../util/hash.js";
 import { RUN_STATES, type Standing, type TestEvidence } from "./types.js";
 
 /** One run of a suite or of a marked test file. */

@@ -2,11 +2,11 @@ import { lstatSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deserialize, serialize } from "node:v8";
-import { sha256 } from "../core/hash.js";
-import { SCRATCH, scratchFolder } from "../core/layout.js";
 import { isEvalFile } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import type { Suite } from "../core/suite.js";
+import { sha256 } from "../util/hash.js";
+import { SCRATCH, scratchFolder } from "../util/layout.js";
 import { foldersFor, loadSuite } from "./load.js";
 
 /** A file that changed this recently could change again within the clock's tick, and keep its stamp. */

@@ -1,8 +1,8 @@
-import { type Document, errorAt, isRecord, itemsOf, partOf, readText } from "../core/document.js";
-import { type ParsedDocument, parseYaml } from "../core/parse.js";
-import { parseJson } from "../core/parse-json.js";
-import { closest } from "../core/suggest.js";
-import { oneLine } from "../core/text.js";
+import { type Document, errorAt, isRecord, itemsOf, partOf, readText } from "../parse/document.js";
+import { type ParsedDocument, parseYaml } from "../parse/parse.js";
+import { parseJson } from "../parse/parse-json.js";
+import { closest } from "../parse/suggest.js";
+import { oneLine } from "../util/text.js";
 import { type Place, warn } from "./place.js";
 import { DATA_KEYS } from "./schema.js";
 

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { posix } from "node:path";
-import { type Document, errorAt, partOf } from "../core/document.js";
-import { type Files, hashFiles, type StoredFile, storeBytes } from "../core/files.js";
-import { hashOf, short } from "../core/hash.js";
 import type { Case, Check } from "../core/suite.js";
-import { validate } from "../core/validate.js";
+import { type Document, errorAt, partOf } from "../parse/document.js";
+import { validate } from "../parse/validate.js";
+import { type Files, hashFiles, type StoredFile, storeBytes } from "../util/files.js";
+import { hashOf, short } from "../util/hash.js";
 import { toChecks } from "./checks.js";
 import { locate, type Place, readTree, workspacePath } from "./place.js";
 import { type Fixtures, NativeCase } from "./schema.js";

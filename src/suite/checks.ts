@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import { type Document, errorAt, isRecord, partOf, readText } from "../core/document.js";
-import { hashFile, relativePath } from "../core/files.js";
-import { parseYaml } from "../core/parse.js";
-import { parseJson } from "../core/parse-json.js";
 import type { Check, CheckBody } from "../core/suite.js";
+import { type Document, errorAt, isRecord, partOf, readText } from "../parse/document.js";
+import { parseYaml } from "../parse/parse.js";
+import { parseJson } from "../parse/parse-json.js";
+import { hashFile, relativePath } from "../util/files.js";
 import { checkSchema } from "./json-schema.js";
 import { locateFile, type Place, readOne, warn, workspacePath } from "./place.js";
 import { toRegex } from "./regex.js";

@@ -1,7 +1,7 @@
 import { parse } from "csv-parse/sync";
-import { type Document, isRecord } from "../core/document.js";
-import { RatchetError } from "../core/errors.js";
-import { suggestion } from "../core/validate.js";
+import { type Document, isRecord } from "../parse/document.js";
+import { suggestion } from "../parse/validate.js";
+import { RatchetError } from "../util/errors.js";
 import { CHECK_KEYS, NativeCase, NativeCheck } from "./schema.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];

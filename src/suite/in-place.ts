@@ -1,9 +1,9 @@
 import { join, posix, resolve } from "node:path";
-import { isInside } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
 import { isEvalFile, namesIn, realPath } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import type { Case } from "../core/suite.js";
+import { isInside } from "../util/files.js";
 import { readDocument } from "./case-file.js";
 import { type Draft, type Reader, skip } from "./import/draft.js";
 import { evalDrafts, evalItems } from "./import/evals.js";

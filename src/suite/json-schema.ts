@@ -1,7 +1,7 @@
 import type { Ajv } from "ajv";
-import { type Document, errorAt } from "../core/document.js";
-import { messageOf } from "../core/errors.js";
-import { canonical } from "../core/hash.js";
+import { type Document, errorAt } from "../parse/document.js";
+import { messageOf } from "../util/errors.js";
+import { canonical } from "../util/hash.js";
 
 const compiled = new Set<string>();
 const validators = new Map<string, Ajv>();

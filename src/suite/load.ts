@@ -1,12 +1,12 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
-import { codeOf, RatchetError } from "../core/errors.js";
-import { hashFile } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
-import { byCodeUnit, hashOf } from "../core/hash.js";
 import { isJunk, namesIn } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import { type Case, type CaseSet, type Check, DEFAULT_SETTINGS, type Suite } from "../core/suite.js";
+import { codeOf, RatchetError } from "../util/errors.js";
+import { hashFile } from "../util/files.js";
+import { byCodeUnit, hashOf } from "../util/hash.js";
 import { caseHash, nameCases, toCase } from "./case.js";
 import { CASE_FILE, readCaseFile } from "./case-file.js";
 import { readInPlace } from "./in-place.js";

@@ -1,6 +1,6 @@
-import { RatchetError } from "../core/errors.js";
-import { hashFiles } from "../core/files.js";
 import type { Case } from "../core/suite.js";
+import { RatchetError } from "../util/errors.js";
+import { hashFiles } from "../util/files.js";
 
 const LONG_WORDS = 25;
 const MOST_CHANGED = 0.1;

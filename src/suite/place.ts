@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
-import { type Document, errorAt } from "../core/document.js";
-import { codeOf } from "../core/errors.js";
-import { isInside, relativePath, type StoredFile, storeBytes } from "../core/files.js";
 import type { Finding } from "../core/finding.js";
-import { byCodeUnit } from "../core/hash.js";
 import { isJunk, realPath, topFolder } from "../core/reach.js";
 import type { CaseSet } from "../core/suite.js";
+import { type Document, errorAt } from "../parse/document.js";
+import { codeOf } from "../util/errors.js";
+import { isInside, relativePath, type StoredFile, storeBytes } from "../util/files.js";
+import { byCodeUnit } from "../util/hash.js";
 
 const MAX_BYTES = 64 * 2 ** 20;
 const MAX_FILES = 10_000;

@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
-import { type Document, errorAt } from "../core/document.js";
-import { messageOf } from "../core/errors.js";
+import { type Document, errorAt } from "../parse/document.js";
+import { messageOf } from "../util/errors.js";
 import type { Pattern } from "./schema.js";
 
 /** Spellings from Python, Go and .NET. JavaScript would read the escapes as plain letters. */

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { isAbsolute, posix } from "node:path";
-import { type Document, errorAt, partOf } from "../core/document.js";
-import { hashFile, isInside, relativePath } from "../core/files.js";
 import { realPath } from "../core/reach.js";
 import { DEFAULT_SETTINGS, type SuiteSettings } from "../core/suite.js";
-import { validate } from "../core/validate.js";
+import { type Document, errorAt, partOf } from "../parse/document.js";
+import { validate } from "../parse/validate.js";
+import { hashFile, isInside, relativePath } from "../util/files.js";
 import { readDocument } from "./case-file.js";
 import { checkSchema } from "./json-schema.js";
 import { allowed, locateFile, lookUp, type Place, readOne } from "./place.js";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { stringify } from "yaml";
-import { type Files, hashFile } from "../core/files.js";
-import { short } from "../core/hash.js";
 import type { Case, Check } from "../core/suite.js";
+import { type Files, hashFile } from "../util/files.js";
+import { short } from "../util/hash.js";
 import type { NativeCase } from "./schema.js";
 
 const MAX_INLINE = 2000;

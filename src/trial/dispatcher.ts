@@ -1,14 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { type Call, fault, ok, type Result, tokensOf } from "../core/call.js";
 import type { Config } from "../core/config.js";
-import { RatchetError } from "../core/errors.js";
 import type { Emit } from "../core/events.js";
 import type { Outcome } from "../core/grade.js";
 import type { Stop } from "../core/record.js";
-import { oneLine } from "../core/text.js";
 import { stampOf } from "../ledger/case-stamp.js";
 import { type GradedTranscript, loadTranscript, transcriptSaver } from "../ledger/transcripts.js";
 import type { TrialLine } from "../ledger/trial-file.js";
+import { RatchetError } from "../util/errors.js";
+import { oneLine } from "../util/text.js";
 import { Budget } from "./budget.js";
 import { withDeadline } from "./deadline.js";
 import type { Executor } from "./executor.js";

@@ -1,6 +1,6 @@
 import type { Spent } from "../core/events.js";
-import { sha256 } from "../core/hash.js";
 import { type Line, readLines, type TrialWriter, trialWriter } from "../ledger/trial-file.js";
+import { sha256 } from "../util/hash.js";
 
 export const NOTHING_SPENT: Spent = { calls: 0, trials: 0, tokens: 0, usd: 0 };
 

@@ -1,10 +1,10 @@
 import type { Agent } from "../core/agent.js";
 import { type AgentSettings, CONFIG_FILE, type Config, type Role } from "../core/config.js";
-import { RatchetError } from "../core/errors.js";
 import type { Emit } from "../core/events.js";
 import type { Model } from "../core/model.js";
 import type { Improver } from "../core/proposal.js";
 import { openModel } from "../model/open.js";
+import { RatchetError } from "../util/errors.js";
 import { findSandbox, type Sandbox } from "../workspace/sandbox.js";
 import { openWorkspace } from "../workspace/workspace.js";
 import type { Bench } from "./trial.js";

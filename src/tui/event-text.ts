@@ -1,6 +1,6 @@
 import type { RatchetEvent } from "../core/events.js";
 import { spending } from "../core/format.js";
-import { oneLine, plural } from "../core/text.js";
+import { oneLine, plural } from "../util/text.js";
 
 const PHASES = new Map([
   ["measure", "measuring"],

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { printable } from "../core/text.js";
+import { printable } from "../util/text.js";
 
 export type Style = "bold" | "dim" | "good" | "bad" | "warn" | "key" | "chosen" | "added" | "removed";
 

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isInside } from "../core/files.js";
+import { isInside } from "../util/files.js";
 import { type Confinement, viewOf } from "./view.js";
 
 const SYSTEM = ["/usr", "/opt", "/nix/store", "/run/current-system/sw"];

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { type Files, isInside, writeFiles } from "../core/files.js";
+import { type Files, isInside, writeFiles } from "../util/files.js";
 
 // Ratchet itself runs outside the sandbox, so it must not follow a link that an agent left in a workspace.
 

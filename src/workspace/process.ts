@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
 import type { Readable } from "node:stream";
-import { messageOf } from "../core/errors.js";
 import { isFile } from "../core/reach.js";
+import { messageOf } from "../util/errors.js";
 import { endGroup, endTree, endWithUs, HAS_GROUPS, readyWatchdog } from "./process-tree.js";
 
 export interface ProcessRequest {

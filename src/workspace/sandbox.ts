@@ -1,6 +1,6 @@
 import { CONFIG_FILE, type Config } from "../core/config.js";
-import { messageOf, RatchetError } from "../core/errors.js";
-import { oneLine } from "../core/text.js";
+import { messageOf, RatchetError } from "../util/errors.js";
+import { oneLine } from "../util/text.js";
 import { openWorkspace } from "./workspace.js";
 
 export interface Sandbox {

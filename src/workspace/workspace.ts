@@ -12,10 +12,10 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
 import type { CommandResult, Workspace } from "../core/agent.js";
-import { RatchetError } from "../core/errors.js";
-import { bytesOf, type Files, isInside, type StoredFile, writeFiles } from "../core/files.js";
-import { byCodeUnit } from "../core/hash.js";
-import { cutMiddle } from "../core/text.js";
+import { RatchetError } from "../util/errors.js";
+import { bytesOf, type Files, isInside, type StoredFile, writeFiles } from "../util/files.js";
+import { byCodeUnit } from "../util/hash.js";
+import { cutMiddle } from "../util/text.js";
 import { bubblewrapPrefix } from "./bubblewrap.js";
 import { cleanEnvironment } from "./environment.js";
 import { runProcess } from "./process.js";

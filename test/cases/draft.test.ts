@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sha256 } from "../../src/core/hash.js";
+import { sha256 } from "../../src/util/hash.js";
 import { skillText } from "../support/builders.js";
 import { COLOURS, world } from "../support/world.js";
 import { filesIn, ownFiles, suiteOf } from "./support.js";

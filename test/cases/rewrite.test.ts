@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { rewriteCase } from "../../src/loop/cases/rewrite.js";
+import { rewriteCase } from "../../src/cases/rewrite.js";
 import { makeCase } from "../support/builders.js";
 
 const CHANGE = { criteria: ["Says blue"], checks: [{ contains: "blue" }], tags: ["model-written"] };

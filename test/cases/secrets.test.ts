@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { redactSecrets } from "../../src/loop/cases/secrets.js";
+import { redactSecrets } from "../../src/cases/secrets.js";
 import { SECRET, SHAPES } from "./support.js";
 
 test.each(SHAPES)("a secret is taken out of %s", (text) => {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { openProject } from "../../src/loop/project.js";
+import { openProject } from "../../src/project/project.js";
 
 /** The text of every file in the repository, ignored ones too, by path. */
 export function filesIn(root) {

@@ -1,6 +1,6 @@
-import { seeded } from "../../src/core/random.js";
 import { decide } from "../../src/gate/decide.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
+import { seeded } from "../../src/util/random.js";
 
 export const PASS = { outcome: "pass" };
 export const FAIL = { outcome: "fail" };

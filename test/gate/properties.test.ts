@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { seeded, shuffled } from "../../src/core/random.js";
 import { ablate } from "../../src/gate/ablate.js";
 import { findCulprits } from "../../src/gate/bisect.js";
 import { check } from "../../src/gate/check.js";
 import { decide } from "../../src/gate/decide.js";
 import { guard } from "../../src/gate/guard.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
+import { seeded, shuffled } from "../../src/util/random.js";
 import { ERROR, FAIL, judge, PASS, share, TIMEOUT, times, UNGRADED } from "./lab.js";
 
 const SETTINGS = { seed: 3, numRuns: 150 };

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { seeded } from "../../src/core/random.js";
 import { ablate } from "../../src/gate/ablate.js";
 import { findCulprits } from "../../src/gate/bisect.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
+import { seeded } from "../../src/util/random.js";
 import { ERROR, FAIL, PASS, share, UNGRADED } from "./lab.js";
 
 describe("finding culprits", () => {

@@ -8,9 +8,9 @@ import { listen } from "../../src/http/listen.js";
 import { ROUTES } from "../../src/http/offered.js";
 import { CATALOGUE } from "../../src/ops/catalogue.js";
 import { connect } from "../mcp/client.js";
-import { SHAPES, saying } from "../studies/support.js";
 import { folder } from "../support/builders.js";
 import { start } from "../support/repo.js";
+import { SHAPES, saying } from "../support/studies.js";
 import { COLOURS, caseOf, obey, world } from "../support/world.js";
 
 const TOKEN = "a-token-for-these-tests";

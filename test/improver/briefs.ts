@@ -1,5 +1,5 @@
-import { storeBytes } from "../../src/core/files.js";
 import { skillFromFiles } from "../../src/skill/load.js";
+import { storeBytes } from "../../src/util/files.js";
 import { makeCase, skillText } from "../support/builders.js";
 
 export const stored = (files) =>

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { fault, NO_USAGE, ok } from "../../src/core/call.js";
-import { storeBytes } from "../../src/core/files.js";
 import { proposeInOneReply } from "../../src/improver/single-reply.js";
 import { skillFromFiles } from "../../src/skill/load.js";
+import { storeBytes } from "../../src/util/files.js";
 import { makeCall, makeCase, skillText } from "../support/builders.js";
 
 const BODY = "# Rules\n\n- Sign letters as Ada.\n- Write dates with slashes.\n\nKeep paragraphs short.";

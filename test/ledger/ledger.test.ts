@@ -2,10 +2,10 @@ import { appendFileSync, cpSync, readdirSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { hashOf } from "../../src/core/hash.js";
 import { Ledger } from "../../src/ledger/ledger.js";
 import { recordPath } from "../../src/ledger/record-file.js";
 import { verifyLedger } from "../../src/ledger/verify.js";
+import { hashOf } from "../../src/util/hash.js";
 import { folder } from "../support/builders.js";
 import { at } from "../support/repo.js";
 import { world } from "../support/world.js";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { seeded } from "../../src/core/random.js";
+import { seeded } from "../../src/util/random.js";
 import { skillText } from "../support/builders.js";
 import { COLOURS, caseOf, change, FIX, obey, rule, rules, skillFiles, world } from "../support/world.js";
 

@@ -2,10 +2,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { textOf } from "../../src/core/decode.js";
-import { bytesOf } from "../../src/core/files.js";
+import { textOf } from "../../src/parse/decode.js";
 import { applyProposal, withoutEntryInstructions } from "../../src/skill/edit.js";
 import { instructionsOf } from "../../src/skill/instructions.js";
+import { bytesOf } from "../../src/util/files.js";
 import { skillOf } from "../improver/briefs.js";
 
 const CORPUS = "../shared/corpus";

@@ -2,10 +2,10 @@ import { chmodSync, mkdirSync, symlinkSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { bytesOf, storeBytes } from "../../src/core/files.js";
 import { findSkillPaths, findSkills, pickSkill } from "../../src/skill/find.js";
 import { readSkill, skillFromFiles } from "../../src/skill/load.js";
-import { SAVED_AS } from "../core/saved-as.js";
+import { bytesOf, storeBytes } from "../../src/util/files.js";
+import { SAVED_AS } from "../parse/saved-as.js";
 import { folder, skillText, write } from "../support/builders.js";
 
 const from = (text, path = "skills/demo") => skillFromFiles(path, { "SKILL.md": storeBytes(Buffer.from(text)) });

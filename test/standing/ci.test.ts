@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { anyOf } from "../../src/standing/ci/gate.js";
 import { githubGates } from "../../src/standing/ci/github.js";
 import { gitlabGates } from "../../src/standing/ci/gitlab.js";
-import { workflow } from "./support.js";
+import { workflow } from "../status/support.js";
 
 const checkout = (files) => ({ read: (path) => files[path] ?? null, isProject: (folder) => folder === "." });
 const verdict = (gates) => anyOf(gates.map((gate) => gate.judge("skills/a/SKILL.md").enforces));

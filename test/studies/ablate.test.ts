@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { skillText } from "../support/builders.js";
+import { RIGHT, recordsOfKind, SKILL, SOUND } from "../support/studies.js";
 import { obey, rule, rules, skillFiles, world } from "../support/world.js";
-import { RIGHT, recordsOfKind, SKILL, SOUND } from "./support.js";
 
 describe("ablate", () => {
   const files = {

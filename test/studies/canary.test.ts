@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { seeded } from "../../src/core/random.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
-import { confirmDrops } from "../../src/loop/studies/drop.js";
+import { confirmDrops } from "../../src/studies/drop.js";
+import { seeded } from "../../src/util/random.js";
+import { RIGHT, recordsOfKind, SOUND, saying } from "../support/studies.js";
 import { caseOf, obey, world } from "../support/world.js";
-import { RIGHT, recordsOfKind, SOUND, saying } from "./support.js";
 
 const tagged = Object.entries(RIGHT).map(([topic, answer]) =>
   caseOf(topic, topic, answer, { tags: topic === "snow" ? [] : ["canary"] }),

@@ -2,8 +2,8 @@ import { describe, expect, test } from "vitest";
 import { ConflictsDetail } from "../../src/core/studies.js";
 import { Ledger } from "../../src/ledger/ledger.js";
 import { folder, skillText } from "../support/builders.js";
+import { byTopic, loading, ON_DEMAND, RIGHT, recordsOfKind, SHAPES, SOUND, saying } from "../support/studies.js";
 import { change, obey, rule, rules, skillFiles, world } from "../support/world.js";
-import { byTopic, loading, ON_DEMAND, RIGHT, recordsOfKind, SHAPES, SOUND, saying } from "./support.js";
 
 describe("conflicts", () => {
   test("bisects a deployment to the skill and the two instructions", async () => {

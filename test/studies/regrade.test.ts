@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { recordsOfKind, SOUND, saying } from "../support/studies.js";
 import { caseOf, obey, world } from "../support/world.js";
-import { recordsOfKind, SOUND, saying } from "./support.js";
 
 const CASES = "suites/colours/cases.json";
 const suite = (...cases) => ({ [CASES]: JSON.stringify(cases) });

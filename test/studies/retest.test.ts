@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mergeLines } from "../../src/loop/studies/merge.js";
+import { mergeLines } from "../../src/studies/merge.js";
 import { folder, skillText } from "../support/builders.js";
+import { RIGHT, SKILL } from "../support/studies.js";
 import { change, FIX, rule, rules, skillFiles, world } from "../support/world.js";
-import { RIGHT, SKILL } from "./support.js";
 
 const WRONG = { ...RIGHT, sky: "green" };
 const files = skillFiles("colours", WRONG, { sky: "blue" });

@@ -5,10 +5,10 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { schemaFiles } from "../../scripts/schemas.js";
-import { storeBytes, writeFiles } from "../../src/core/files.js";
 import { caseHash } from "../../src/suite/case.js";
 import { casesToYaml } from "../../src/suite/write.js";
-import { SAVED_AS } from "../core/saved-as.js";
+import { storeBytes, writeFiles } from "../../src/util/files.js";
+import { SAVED_AS } from "../parse/saved-as.js";
 import { makeCase } from "../support/builders.js";
 import { no, repository, suiteIn, suiteOf, yes } from "./support.js";
 

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { measureCorpus } from "../../bench/corpus.js";
-import { RatchetError } from "../../src/core/errors.js";
 import { importCases } from "../../src/suite/import/import-cases.js";
 import { casesToYaml } from "../../src/suite/write.js";
+import { RatchetError } from "../../src/util/errors.js";
 import { folder, write } from "../support/builders.js";
 import { no, repository, suiteIn, suiteOf, yes } from "./support.js";
 

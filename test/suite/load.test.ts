@@ -1,9 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { sha256 } from "../../src/core/hash.js";
 import { readSkill } from "../../src/skill/load.js";
 import { loadSuite } from "../../src/suite/load.js";
+import { sha256 } from "../../src/util/hash.js";
 import { folder, skillText } from "../support/builders.js";
 import { no, repository, suiteIn, suiteOf, yes } from "./support.js";
 

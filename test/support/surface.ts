@@ -6,8 +6,8 @@ import { SERVICES } from "../../src/cli/services.js";
 import { Config } from "../../src/core/config.js";
 import { openApi } from "../../src/http/openapi.js";
 import * as library from "../../src/index.js";
-import { Estimate } from "../../src/loop/estimate.js";
 import { CATALOGUE } from "../../src/ops/catalogue.js";
+import { Estimate } from "../../src/run/estimate.js";
 import { connect } from "../mcp/client.js";
 
 /** The paths of a JSON Schema's fields, with the words that a field may hold. */

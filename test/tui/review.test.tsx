@@ -2,8 +2,8 @@ import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
+import { saveDraft } from "../../src/cases/drafts.js";
 import { Ledger } from "../../src/ledger/ledger.js";
-import { saveDraft } from "../../src/loop/cases/drafts.js";
 import { COLOURS, caseOf, change, FIX, obey, rule, skillFiles, world } from "../support/world.js";
 import { improved, KEYS, mount, SKILL, textOf } from "./support.js";
 

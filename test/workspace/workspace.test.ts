@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, describe, expect, inject, onTestFinished, test, vi } from "vitest";
-import { isInside } from "../../src/core/files.js";
+import { isInside } from "../../src/util/files.js";
 import { findSandbox } from "../../src/workspace/sandbox.js";
 import { makeSkill, PATIENT, stored, workspaceWith } from "../agent/support.js";
 import { folder, write } from "../support/builders.js";

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Fault } from "../../core/call.js";
-import { messageOf } from "../../core/errors.js";
+import { messageOf } from "../../util/errors.js";
 import { SKILLS_FOLDER } from "../../workspace/workspace.js";
 import { whenClosed } from "./bridge.js";
 import type { Account, Trial } from "./cli.js";

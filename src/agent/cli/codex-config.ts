@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { AgentSettings } from "../../core/config.js";
-import { isInside } from "../../core/files.js";
+import { isInside } from "../../util/files.js";
 import { viewOf } from "../../workspace/view.js";
 import { SKILLS_FOLDER } from "../../workspace/workspace.js";
 import type { CliContext } from "./agent.js";

@@ -1,7 +1,7 @@
 import type { Transcript } from "../../core/agent.js";
 import { type Fault, tokensOf } from "../../core/call.js";
-import { cutMiddle, oneLine, printable } from "../../core/text.js";
 import { withoutKey } from "../../model/key.js";
+import { cutMiddle, oneLine, printable } from "../../util/text.js";
 import type { ProcessResult } from "../../workspace/process.js";
 import { missingProgram } from "../missing-program.js";
 import type { Account, Cli } from "./cli.js";

@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { type Files, writeFiles } from "../../core/files.js";
 import type { Skill } from "../../core/skill.js";
+import { type Files, writeFiles } from "../../util/files.js";
 
 /** Writes the skills where a CLI finds them. */
 export function offerSkills(folder: string, skills: Skill[]): void {

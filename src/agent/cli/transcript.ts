@@ -1,6 +1,6 @@
 import type { Step } from "../../core/agent.js";
 import type { Skill } from "../../core/skill.js";
-import { cutMiddle } from "../../core/text.js";
+import { cutMiddle } from "../../util/text.js";
 import { LOAD_SKILL, skillsShown } from "../skill-tools.js";
 import type { Tool } from "../tool.js";
 import type { Action } from "./cli.js";

@@ -1,6 +1,6 @@
 import type { ArmSummary, Triggers } from "../../core/evidence.js";
 import { percent } from "../../core/format.js";
-import { listed } from "../../core/text.js";
+import { listed } from "../../util/text.js";
 
 export function rateWithInterval(arm: ArmSummary | undefined): string {
   if (!arm?.interval) return "";

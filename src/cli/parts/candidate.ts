@@ -1,5 +1,5 @@
 import { type Candidate, isQueued, type Verdict } from "../../core/candidate.js";
-import { oneLine } from "../../core/text.js";
+import { oneLine } from "../../util/text.js";
 import { bad, blocks, bold, bullets, good, lines, section, table, warn } from "../layout.js";
 
 export function verdictWord(verdict: Verdict): string {

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Handoff } from "../../core/record.js";
-import { listed, oneLine } from "../../core/text.js";
 import type { Improvement } from "../../ops/improve.js";
+import { listed, oneLine } from "../../util/text.js";
 import { blocks, bold, bullets, good, lines, section, warn } from "../layout.js";
 import { candidateTable } from "./candidate.js";
 

@@ -1,5 +1,5 @@
-import { listed, plural } from "../../core/text.js";
-import type { MovedCases } from "../../loop/studies/heldout.js";
+import type { MovedCases } from "../../cases/heldout.js";
+import { listed, plural } from "../../util/text.js";
 import { blocks, lines, section } from "../layout.js";
 
 export function movedCases(where: string, { skill, moved, cases, written, deleted, notes }: MovedCases): string {

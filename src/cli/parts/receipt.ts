@@ -1,7 +1,7 @@
 import { score } from "../../core/format.js";
-import { short } from "../../core/hash.js";
-import { listed, plural } from "../../core/text.js";
 import type { Receipt } from "../../standing/receipt.js";
+import { short } from "../../util/hash.js";
+import { listed, plural } from "../../util/text.js";
 import { blocks, bold, lines, section } from "../layout.js";
 import { testedText } from "./standing.js";
 

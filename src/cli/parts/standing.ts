@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/finding.js";
-import { plural } from "../../core/text.js";
 import type { Standing, Standings } from "../../standing/types.js";
+import { plural } from "../../util/text.js";
 import { bad, dim, findingLine, good, warn } from "../layout.js";
 
 const SHOWN_OF_A_KIND = 3;

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { locate } from "../../loop/project.js";
 import { createServer } from "../../mcp/server.js";
+import { locate } from "../../project/project.js";
 import { onInterrupt } from "../interrupt.js";
 import type { Setup } from "../main.js";
 

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { RatchetError } from "../../core/errors.js";
-import { printable } from "../../core/text.js";
 import { spendingFlags } from "../../ops/inputs.js";
 import { defineOperation } from "../../ops/operation.js";
 import { perform } from "../../ops/perform.js";
 import { isTerminal, withReact } from "../../tui/environment.js";
+import { RatchetError } from "../../util/errors.js";
+import { printable } from "../../util/text.js";
 import { declareInput } from "../flags.js";
 import { onInterrupt } from "../interrupt.js";
 import type { Setup } from "../main.js";

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { RatchetError } from "../../core/errors.js";
 import { isPrivate } from "../../http/access.js";
 import { listen } from "../../http/listen.js";
-import { openProject } from "../../loop/project.js";
+import { openProject } from "../../project/project.js";
+import { RatchetError } from "../../util/errors.js";
 import { printJson } from "../errors.js";
 import { declareInput } from "../flags.js";
 import { onInterrupt } from "../interrupt.js";

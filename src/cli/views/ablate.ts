@@ -1,8 +1,8 @@
 import { spending } from "../../core/format.js";
-import { short } from "../../core/hash.js";
-import { listed, oneLine } from "../../core/text.js";
 import type { operation } from "../../ops/ablate.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { short } from "../../util/hash.js";
+import { listed, oneLine } from "../../util/text.js";
 import { bad, blocks, bold, dim, good, lines, section, table, warn } from "../layout.js";
 import { candidateHeading, nextStep } from "../parts/candidate.js";
 

@@ -1,8 +1,8 @@
 import { armLabel, dollars, percent, score, spending, whole } from "../../core/format.js";
-import { short } from "../../core/hash.js";
-import { listed } from "../../core/text.js";
 import type { operation } from "../../ops/calibrate.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { short } from "../../util/hash.js";
+import { listed } from "../../util/text.js";
 import { blocks, bold, lines, section, table } from "../layout.js";
 
 type Output = OutputOf<typeof operation>;

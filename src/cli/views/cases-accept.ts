@@ -1,6 +1,6 @@
-import { plural } from "../../core/text.js";
 import type { operation } from "../../ops/cases-accept.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { plural } from "../../util/text.js";
 import { blocks, table } from "../layout.js";
 
 export function view({ accepted }: OutputOf<typeof operation>): string {

@@ -1,8 +1,8 @@
+import type { Drafted, Drop } from "../../cases/drafter.js";
 import { spending } from "../../core/format.js";
-import { plural } from "../../core/text.js";
-import type { Drafted, Drop } from "../../loop/cases/drafter.js";
 import type { operation } from "../../ops/cases-draft.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { plural } from "../../util/text.js";
 import { blocks, lines, section, table, warn } from "../layout.js";
 
 const DROPS: Record<Drop, string> = {

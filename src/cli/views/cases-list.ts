@@ -1,6 +1,6 @@
-import { cutMiddle, plural } from "../../core/text.js";
 import type { operation } from "../../ops/cases-list.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { cutMiddle, plural } from "../../util/text.js";
 import { blocks, bold, dim, lines } from "../layout.js";
 
 const field = (name: string, text: string | null): string | null =>

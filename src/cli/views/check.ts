@@ -1,7 +1,7 @@
 import { spending } from "../../core/format.js";
-import { short } from "../../core/hash.js";
 import type { operation } from "../../ops/check.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { short } from "../../util/hash.js";
 import { bad, blocks, bold, bullets, good, lines, section, warn } from "../layout.js";
 
 export function view({ base, mergeBase, skills, notes, spent }: OutputOf<typeof operation>): string {

@@ -1,9 +1,9 @@
 import { score, spending } from "../../core/format.js";
 import type { Conflict } from "../../core/studies.js";
-import { listed, plural } from "../../core/text.js";
-import { causeText } from "../../loop/studies/bisect.js";
 import type { operation } from "../../ops/conflicts.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { listed, plural } from "../../util/text.js";
+import { causeText } from "../../verdict/bisect.js";
 import { bad, blocks, bold, bullets, good, lines, section, table, warn } from "../layout.js";
 
 export function view({ deployments, spent }: OutputOf<typeof operation>): string {

@@ -1,6 +1,6 @@
-import { plural } from "../../core/text.js";
 import type { operation } from "../../ops/docs.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { plural } from "../../util/text.js";
 import { blocks, section } from "../layout.js";
 
 export function view({ folder, pages }: OutputOf<typeof operation>): string {

@@ -1,5 +1,5 @@
 import { dollars, whole } from "../../core/format.js";
-import type { Estimate, Range } from "../../loop/estimate.js";
+import type { Estimate, Range } from "../../run/estimate.js";
 import { blocks, lines, table, warn } from "../layout.js";
 
 export function view({ trials, calls, usd, budget, fits, basis }: Estimate): string {

@@ -1,10 +1,10 @@
 import { ARMS, type MeasuredCell } from "../../core/evidence.js";
 import { armLabel, dollars, percent, points, score, spending, whole } from "../../core/format.js";
-import { short } from "../../core/hash.js";
-import { oneLine } from "../../core/text.js";
 import { STOPPED } from "../../loop/handoff.js";
 import type { operation } from "../../ops/eval.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { short } from "../../util/hash.js";
+import { oneLine } from "../../util/text.js";
 import { bad, blocks, bold, dim, good, lines, section, table, warn } from "../layout.js";
 import { rateWithInterval, triggerLine } from "../parts/arms.js";
 

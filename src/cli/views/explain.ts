@@ -1,8 +1,8 @@
-import { short } from "../../core/hash.js";
 import { type Judgment, judgedText } from "../../core/studies.js";
-import { plural } from "../../core/text.js";
 import type { operation } from "../../ops/explain.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { short } from "../../util/hash.js";
+import { plural } from "../../util/text.js";
 import { bad, blocks, bold, bullets, findingLine, lines } from "../layout.js";
 import { factText, testedText } from "../parts/standing.js";
 

@@ -1,7 +1,7 @@
 import { whole } from "../../core/format.js";
-import { plural } from "../../core/text.js";
 import type { operation } from "../../ops/gc.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { plural } from "../../util/text.js";
 
 export function view({ transcripts, bytes, branches }: OutputOf<typeof operation>): string {
   const dropped = `${plural(transcripts, "transcript")} (${whole(bytes / 1000)} kB), and the branches of ${plural(branches.length, "finished candidate")}`;

@@ -1,6 +1,6 @@
-import { listed, plural } from "../../core/text.js";
 import type { operation } from "../../ops/harvest.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { listed, plural } from "../../util/text.js";
 import { blocks, section } from "../layout.js";
 import { draftTable, ending } from "./cases-draft.js";
 

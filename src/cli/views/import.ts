@@ -1,6 +1,6 @@
-import { plural } from "../../core/text.js";
 import type { operation } from "../../ops/import.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { plural } from "../../util/text.js";
 import { blocks, bold, bullets, lines, warn } from "../layout.js";
 
 type Output = OutputOf<typeof operation>;

@@ -1,6 +1,6 @@
-import { plural } from "../../core/text.js";
 import type { operation } from "../../ops/init.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { plural } from "../../util/text.js";
 import { bad, blocks, lines, section, table } from "../layout.js";
 
 export function view({ written, kept, skills, next }: OutputOf<typeof operation>): string {

@@ -1,6 +1,6 @@
-import { short } from "../../core/hash.js";
 import type { operation } from "../../ops/judge.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { short } from "../../util/hash.js";
 import { lines } from "../layout.js";
 
 export function view({ summary, record }: OutputOf<typeof operation>): string {

@@ -1,6 +1,6 @@
-import { plural } from "../../core/text.js";
 import type { operation } from "../../ops/ledger-verify.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { plural } from "../../util/text.js";
 import { bad, findingLine, lines } from "../layout.js";
 
 export function view({ ok, records, findings }: OutputOf<typeof operation>): string {

@@ -1,8 +1,8 @@
-import { short } from "../../core/hash.js";
 import { recordText } from "../../core/record-text.js";
-import { oneLine } from "../../core/text.js";
 import type { operation } from "../../ops/log.js";
 import type { OutputOf } from "../../ops/operation.js";
+import { short } from "../../util/hash.js";
+import { oneLine } from "../../util/text.js";
 import { dim, table } from "../layout.js";
 
 export function view({ records }: OutputOf<typeof operation>): string {

@@ -1,9 +1,9 @@
 import type { Counts } from "../../core/evidence.js";
 import { score, spending } from "../../core/format.js";
-import { short } from "../../core/hash.js";
-import { listed, plural } from "../../core/text.js";
 import type { OutputOf } from "../../ops/operation.js";
 import type { operation } from "../../ops/regrade.js";
+import { short } from "../../util/hash.js";
+import { listed, plural } from "../../util/text.js";
 import { bad, blocks, bold, section, table } from "../layout.js";
 
 export function view({ run, skills, spent }: OutputOf<typeof operation>): string {

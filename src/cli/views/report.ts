@@ -1,6 +1,6 @@
-import { plural } from "../../core/text.js";
 import type { OutputOf } from "../../ops/operation.js";
 import type { operation } from "../../ops/report.js";
+import { plural } from "../../util/text.js";
 import { lines } from "../layout.js";
 
 export function view({ out, csv, skills, waiting, records }: OutputOf<typeof operation>): string {

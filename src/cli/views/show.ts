@@ -1,10 +1,10 @@
 import { ARMS, type ComparedCell, type Evidence } from "../../core/evidence.js";
 import { armLabel, dollars, points, score, whole } from "../../core/format.js";
-import { short } from "../../core/hash.js";
 import { recordText } from "../../core/record-text.js";
-import { oneLine } from "../../core/text.js";
 import type { OutputOf } from "../../ops/operation.js";
 import type { operation } from "../../ops/show.js";
+import { short } from "../../util/hash.js";
+import { oneLine } from "../../util/text.js";
 import { bad, blocks, bold, dim, good, lines, section, table } from "../layout.js";
 import { rateWithInterval, triggerLine } from "../parts/arms.js";
 import { candidateHeading, nextStep } from "../parts/candidate.js";

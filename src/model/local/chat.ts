@@ -1,6 +1,6 @@
 import { addUsage, NO_USAGE } from "../../core/call.js";
-import { canonical } from "../../core/hash.js";
 import type { Message, ModelReply, ModelRequest, ToolDefinition, ToolRequest } from "../../core/model.js";
+import { canonical } from "../../util/hash.js";
 import type { Generation, Prompt } from "./engine.js";
 import type { Turn } from "./llama.js";
 

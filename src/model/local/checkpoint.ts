@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { messageOf, RatchetError } from "../../core/errors.js";
+import { messageOf, RatchetError } from "../../util/errors.js";
 import type { Metadata } from "./gguf.js";
 
 /** What a transformers checkpoint holds beside its weights. The last is optional. */

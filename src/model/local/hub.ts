@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { open } from "node:fs/promises";
 import { z } from "zod";
-import { messageOf, RatchetError } from "../../core/errors.js";
 import type { Emit } from "../../core/events.js";
+import { messageOf, RatchetError } from "../../util/errors.js";
 
 const STALL_MS = 60_000;
 const PROGRESS_STEP = 4 * 1024 * 1024;

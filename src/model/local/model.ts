@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { type Call, fault, ok, type Result } from "../../core/call.js";
 import type { Role } from "../../core/config.js";
-import { messageOf, RatchetError } from "../../core/errors.js";
 import type { Emit } from "../../core/events.js";
-import { short } from "../../core/hash.js";
 import type { Model, ModelReply, ModelRequest } from "../../core/model.js";
+import { messageOf, RatchetError } from "../../util/errors.js";
+import { short } from "../../util/hash.js";
 import { cacheFolder } from "./cache.js";
 import { chat } from "./chat.js";
 import { DEFAULT_LOCAL_MODEL } from "./default.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { RatchetError } from "../../core/errors.js";
 import type { Emit } from "../../core/events.js";
-import { listed } from "../../core/text.js";
+import { RatchetError } from "../../util/errors.js";
+import { listed } from "../../util/text.js";
 import { cached } from "./cache.js";
 import { DESCRIPTION_FILES, describeModel } from "./checkpoint.js";
 import { convert } from "./convert.js";

@@ -1,9 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { codeOf, RatchetError } from "../../core/errors.js";
 import type { Emit } from "../../core/events.js";
-import { oneLine } from "../../core/text.js";
+import { codeOf, RatchetError } from "../../util/errors.js";
+import { oneLine } from "../../util/text.js";
 import { cached, cacheFolder } from "./cache.js";
 import type { Runtime } from "./llama.js";
 

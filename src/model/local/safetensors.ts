@@ -1,7 +1,7 @@
 import { open, readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { RatchetError } from "../../core/errors.js";
+import { RatchetError } from "../../util/errors.js";
 
 const MAX_HEADER = 100_000_000;
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { RatchetError } from "../../core/errors.js";
-import { hashOf } from "../../core/hash.js";
+import { RatchetError } from "../../util/errors.js";
+import { hashOf } from "../../util/hash.js";
 import { cacheFolder } from "./cache.js";
 
 /** Where a model comes from. `gguf` is the file that is run, which may not exist yet. */

@@ -1,6 +1,6 @@
-import { isRecord } from "../../core/document.js";
-import { RatchetError } from "../../core/errors.js";
-import { parseYaml } from "../../core/parse.js";
+import { isRecord } from "../../parse/document.js";
+import { parseYaml } from "../../parse/parse.js";
+import { RatchetError } from "../../util/errors.js";
 import type { Checkout } from "./gate.js";
 
 export type Fields = Record<string, unknown>;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isRecord } from "../../core/document.js";
+import { isRecord } from "../../parse/document.js";
 import { type Fields, fieldsOf, readFields } from "./document.js";
 import {
   anyOf,

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { isRecord } from "../../core/document.js";
+import { isRecord } from "../../parse/document.js";
 import { type Fields, fieldsOf, readFields } from "./document.js";
 import { allOf, anyOf, type Checkout, type Gate, gateOf, stringsOf, type Truth, under, unknownRoute } from "./gate.js";
 import { routesOf } from "./script.js";

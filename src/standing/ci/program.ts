@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isRecord } from "../../core/document.js";
+import { isRecord } from "../../parse/document.js";
 import type { Checkout } from "./gate.js";
 
 /** What one command does that matters here: it verifies a folder, runs more shell, or cannot be followed. */

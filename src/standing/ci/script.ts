@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { oneLine } from "../../core/text.js";
+import { oneLine } from "../../util/text.js";
 import { type Checkout, type Condition, type Route, under, unknownRoute } from "./gate.js";
 import { type Step, stepOf } from "./program.js";
 import { type Command, commandsOf } from "./shell.js";

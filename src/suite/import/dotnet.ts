@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Document, partOf } from "../../core/document.js";
+import { type Document, partOf } from "../../parse/document.js";
 import { flagOf } from "../schema.js";
 import { type Draft, eachAt, tagsAt, textAt, unread } from "./draft.js";
 import { foreignTool, typedCheck, unknownType } from "./typed.js";

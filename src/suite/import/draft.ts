@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { type Document, isRecord, itemsOf, partOf } from "../../core/document.js";
-import { RatchetError } from "../../core/errors.js";
-import { oneLine } from "../../core/text.js";
+import { type Document, isRecord, itemsOf, partOf } from "../../parse/document.js";
+import { RatchetError } from "../../util/errors.js";
+import { oneLine } from "../../util/text.js";
 import type { Place } from "../place.js";
 
 /** Something in another tool's file that has no native form. */

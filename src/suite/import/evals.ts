@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Document, isRecord, itemsOf, partOf } from "../../core/document.js";
+import { type Document, isRecord, itemsOf, partOf } from "../../parse/document.js";
 import { flagOf } from "../schema.js";
 import { type Draft, eachAt, keysOf, type Reader, tagsAt, textAt, unread } from "./draft.js";
 import { skillUsed, typedCheck } from "./typed.js";

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import type { Files } from "../../core/files.js";
-import { hashOf, short } from "../../core/hash.js";
 import { isEvalFile } from "../../core/reach.js";
 import type { Case, Check } from "../../core/suite.js";
-import { validate } from "../../core/validate.js";
+import { validate } from "../../parse/validate.js";
+import type { Files } from "../../util/files.js";
+import { hashOf, short } from "../../util/hash.js";
 import { caseHash, readFixtures } from "../case.js";
 import { toChecks } from "../checks.js";
 import { NativeCheck } from "../schema.js";

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { dirname, posix, resolve } from "node:path";
-import { type Document, errorAt, partOf } from "../../core/document.js";
-import { RatchetError } from "../../core/errors.js";
-import { isInside, relativePath } from "../../core/files.js";
 import { namesIn, realPath } from "../../core/reach.js";
 import type { Case } from "../../core/suite.js";
+import { type Document, errorAt, partOf } from "../../parse/document.js";
+import { RatchetError } from "../../util/errors.js";
+import { isInside, relativePath } from "../../util/files.js";
 import { readDocument } from "../case-file.js";
 import { allowed, placeOf, wholeFile } from "../place.js";
 import { dotnetDrafts } from "./dotnet.js";

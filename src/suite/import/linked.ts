@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import { type Document, readText } from "../../core/document.js";
-import { relativePath } from "../../core/files.js";
 import { namesIn } from "../../core/reach.js";
+import { type Document, readText } from "../../parse/document.js";
+import { relativePath } from "../../util/files.js";
 import { readDocument } from "../case-file.js";
 import { locateFile, lookUp } from "../place.js";
 import { escapeRegex } from "../regex.js";

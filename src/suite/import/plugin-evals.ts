@@ -1,7 +1,7 @@
 import { posix, resolve } from "node:path";
-import { type Document, partOf } from "../../core/document.js";
-import { parseYaml } from "../../core/parse.js";
 import { namesIn } from "../../core/reach.js";
+import { type Document, partOf } from "../../parse/document.js";
+import { parseYaml } from "../../parse/parse.js";
 import { readDocument } from "../case-file.js";
 import { locateFile, wholeFile } from "../place.js";
 import { type Converted, type Draft, eachAt, problemOf, type Reader, skip, tagsAt, textAt, unread } from "./draft.js";

@@ -1,4 +1,4 @@
-import { type Document, errorAt, isRecord, partOf } from "../../core/document.js";
+import { type Document, errorAt, isRecord, partOf } from "../../parse/document.js";
 import { escapeRegex } from "../regex.js";
 import { type Converted, type Draft, eachAt, keysOf, problemOf, type Reader, skip, textAt, unread } from "./draft.js";
 import { linkedDocuments, linkedText } from "./linked.js";

@@ -1,4 +1,4 @@
-import type { Document } from "../../core/document.js";
+import type { Document } from "../../parse/document.js";
 import { type Converted, copiedFiles, type Draft, eachAt, type Reader, textAt, unread } from "./draft.js";
 import { textOrFile } from "./linked.js";
 

@@ -1,4 +1,4 @@
-import { type Document, partOf } from "../../core/document.js";
+import { type Document, partOf } from "../../parse/document.js";
 import { escapeRegex } from "../regex.js";
 import { flagOf } from "../schema.js";
 import { type Converted, type Reader, textAt } from "./draft.js";

@@ -1,4 +1,4 @@
-import { type Document, partOf } from "../../core/document.js";
+import { type Document, partOf } from "../../parse/document.js";
 import {
   type Converted,
   copiedFiles,

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Document, isRecord, partOf } from "../../core/document.js";
+import { type Document, isRecord, partOf } from "../../parse/document.js";
 import { flagOf } from "../schema.js";
 import { type Converted, type Draft, eachAt, keysOf, type Reader, tagsAt, textAt, textsAt, unread } from "./draft.js";
 import { linkedDocuments } from "./linked.js";

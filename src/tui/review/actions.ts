@@ -1,9 +1,9 @@
 import { isQueued } from "../../core/candidate.js";
-import { messageOf, RatchetError } from "../../core/errors.js";
 import { dollars, whole } from "../../core/format.js";
-import { listed } from "../../core/text.js";
-import type { Estimate } from "../../loop/estimate.js";
 import { editableCopy } from "../../ops/editable.js";
+import type { Estimate } from "../../run/estimate.js";
+import { messageOf, RatchetError } from "../../util/errors.js";
+import { listed } from "../../util/text.js";
 import { bullets, type Line, paragraph } from "../text.js";
 import { verdictStyle } from "../verdict.js";
 import { type Draft, isWaiting, type Proposal } from "./data.js";

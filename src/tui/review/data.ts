@@ -1,9 +1,9 @@
 import type { Candidate } from "../../core/candidate.js";
-import { messageOf } from "../../core/errors.js";
-import type { Estimate } from "../../loop/estimate.js";
 import { CATALOGUE, type OperationName } from "../../ops/catalogue.js";
 import type { Context, Entry, OutputOf } from "../../ops/operation.js";
 import { perform } from "../../ops/perform.js";
+import type { Estimate } from "../../run/estimate.js";
+import { messageOf } from "../../util/errors.js";
 
 type Output<Name extends OperationName> = OutputOf<Awaited<ReturnType<(typeof CATALOGUE)[Name]["load"]>>["operation"]>;
 

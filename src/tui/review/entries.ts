@@ -1,6 +1,6 @@
 import type { Candidate } from "../../core/candidate.js";
 import { recordText } from "../../core/record-text.js";
-import { oneLine } from "../../core/text.js";
+import { oneLine } from "../../util/text.js";
 import { bullets, type Line, line, paragraph, span, table } from "../text.js";
 import { verdictStyle } from "../verdict.js";
 import { type Draft, isWaiting, type Listing, type Logged } from "./data.js";

@@ -1,6 +1,6 @@
 import { ARMS, type ArmSummary, type Evidence, type Triggers } from "../../core/evidence.js";
 import { dollars, percent, points, whole } from "../../core/format.js";
-import { listed, plural } from "../../core/text.js";
+import { listed, plural } from "../../util/text.js";
 import { hang, type Line, line, type Part, type Style, span, wrap } from "../text.js";
 
 const LABEL = 16;

@@ -1,6 +1,6 @@
 import type { CellCounts, ComparedCell } from "../../core/evidence.js";
 import { armLabel, score } from "../../core/format.js";
-import { plural } from "../../core/text.js";
+import { plural } from "../../util/text.js";
 import { type Line, line, type Style, span, table, widthOf } from "../text.js";
 
 const rate = ({ passed, failed }: CellCounts): number => passed / (passed + failed);

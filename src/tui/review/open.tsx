@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { render } from "ink";
-import { RatchetError } from "../../core/errors.js";
+import { RatchetError } from "../../util/errors.js";
 import { hasColour } from "../environment.js";
 import { App } from "./app.js";
 import { Review, type ReviewOptions } from "./review.js";

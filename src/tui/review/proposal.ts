@@ -1,5 +1,5 @@
-import { short } from "../../core/hash.js";
 import { recordText } from "../../core/record-text.js";
+import { short } from "../../util/hash.js";
 import { beside, bullets, half, hang, type Line, line, paragraph, span } from "../text.js";
 import type { Proposal, Shown } from "./data.js";
 import { diffLines } from "./diff.js";

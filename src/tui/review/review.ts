@@ -1,5 +1,5 @@
-import { messageOf } from "../../core/errors.js";
 import type { Emit } from "../../core/events.js";
+import { messageOf } from "../../util/errors.js";
 import { Activity } from "../activity.js";
 import type { Line, Style } from "../text.js";
 import { Operations, type Proposal } from "./data.js";

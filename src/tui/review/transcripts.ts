@@ -1,7 +1,7 @@
 import type { Step } from "../../core/agent.js";
 import type { ComparedCell } from "../../core/evidence.js";
 import { armLabel, score } from "../../core/format.js";
-import { cutMiddle } from "../../core/text.js";
+import { cutMiddle } from "../../util/text.js";
 import { beside, half, hang, type Line, line, paragraph, type Style, span } from "../text.js";
 import type { Shown } from "./data.js";
 import { caseLabel, rankOf } from "./grid.js";

@@ -1,0 +1,143 @@
+import { changesBetween } from "../candidate/changes.js";
+import { isQueued } from "../core/candidate.js";
+import { recordsOf, type WholeRecord } from "../core/record.js";
+import { Ledger } from "../ledger/ledger.js";
+import { citeTranscripts } from "../ledger/transcripts.js";
+import { citedBy, verifyLedger } from "../ledger/verify.js";
+import { bindingsOf } from "../project/bindings.js";
+import { commitDecision, DECISION_LOCK } from "../project/decision-commit.js";
+import { Project } from "../project/project.js";
+import { activeSkill, findVerdict, historyOf } from "../project/queue.js";
+import { rebuilt, saveChanges, withChanges } from "../project/stored-changes.js";
+import { RatchetError } from "../util/errors.js";
+import { git } from "../util/git.js";
+import { short } from "../util/hash.js";
+import { withLock } from "../util/lock.js";
+
+const refuse = (problem: string, fix?: string): RatchetError => new RatchetError("refused", problem, { fix });
+
+/** Makes a candidate's exact version active, with its ancestors. `force` overrules a verdict, never a moved binding. */
+export function adopt(opened: Project, id: string, reason: string, force: boolean): Promise<WholeRecord<"adopt">> {
+  return deciding(opened, async (project, by, head) => {
+    const { root, ledger } = project;
+    const history = historyOf(project);
+    const verdict = findVerdict(history, id);
+    const { candidate } = verdict;
+    const decision = history.decisions.get(candidate);
+    const active = activeSkill(project, verdict.skill);
+    if (decision?.type === "adopt" && active?.version !== verdict.base)
+      throw refuse(`${candidate} has already been adopted.`);
+    if (verdict.verdict === "invalid")
+      throw refuse(`${candidate} is invalid and was never tested. ${verdict.reasons.join(" ")}`);
+
+    const objection =
+      (decision &&
+        decision.type !== "adopt" &&
+        `${candidate} was ${decision.type === "reject" ? "rejected" : "rolled back"} by ${decision.by}.`) ||
+      (!isQueued(verdict.verdict) && `The verdict on ${candidate} is ${verdict.verdict}. ${verdict.reasons.join(" ")}`);
+    if (objection && !force) throw refuse(objection, "To adopt it all the same, add --force, which is recorded.");
+
+    // A broken suite is named as that, and not as a changed one.
+    if (active) await project.suite(active);
+    const moved = history.moved(verdict, active ? await bindingsOf(project, active) : null);
+    if (!active || moved.length > 0) {
+      throw refuse(
+        `The verdict on ${candidate} is stale. ${moved.map(({ message }) => message).join(" ")}`,
+        `Run \`ratchet retest ${candidate}\`.`,
+      );
+    }
+
+    const stack = history.pending(verdict, active.version);
+    const version = stack.reduce((base, step) => rebuilt(ledger, base, step), active);
+    for (const step of stack) citeTranscripts(root, step.run, citedBy(ledger.open(step).detail.evidence));
+    const changes = changesBetween(active.files, version.files);
+    const candidates = stack.map((step) => step.candidate);
+    const facts = { skill: active.name, candidates, by, reason, baseline: active.version, version: version.version };
+    const record = ledger.draft({
+      type: "adopt",
+      ...facts,
+      forced: Boolean(objection),
+      changes: saveChanges(root, changes),
+    });
+    const message = `Adopt ${candidates.join(", ")} for ${active.name}${objection ? " (forced)" : ""}\n\n${reason}`;
+    await commitDecision(root, { head, record, message, skill: { version, changes } });
+    return record;
+  });
+}
+
+export function reject(opened: Project, id: string, reason: string): Promise<WholeRecord<"reject">> {
+  return deciding(opened, async (project, by, head) => {
+    const history = historyOf(project);
+    const { candidate, skill } = findVerdict(history, id);
+    const decision = history.decisions.get(candidate);
+    if (decision?.type === "adopt")
+      throw refuse(`${candidate} has been adopted.`, `Use \`ratchet rollback ${skill}\`.`);
+    if (decision)
+      throw refuse(`${candidate} has already been ${decision.type === "reject" ? "rejected" : "rolled back"}.`);
+
+    const baseline = activeSkill(project, skill)?.version ?? null;
+    const record = project.ledger.draft({
+      type: "reject",
+      skill,
+      candidates: [candidate],
+      by,
+      reason,
+      baseline,
+      version: baseline,
+    });
+    await commitDecision(project.root, { head, record, message: `Reject ${candidate} for ${skill}\n\n${reason}` });
+    return record;
+  });
+}
+
+/** Takes back the latest adoption that still stands. Again, it takes back the one before. */
+export function rollback(opened: Project, name: string, reason: string): Promise<WholeRecord<"rollback">> {
+  return deciding(opened, async (project, by, head) => {
+    const { root, ledger } = project;
+    const active = project.skill(name);
+    const undone = new Set(recordsOf(ledger.records(), "rollback").map((record) => record.undoes));
+    const adoption = recordsOf(ledger.records(), "adopt").findLast(
+      (record) => record.skill === active.name && !undone.has(record.hash),
+    );
+    if (!adoption) throw refuse(`${active.name} has no adoption to roll back.`);
+    if (adoption.version !== active.version) {
+      const since = `${active.name} has been edited since ${short(adoption.version ?? "")} was adopted, and a rollback would lose that edit.`;
+      throw refuse(since, "Undo the edit first, or change the skill by hand.");
+    }
+
+    const version = withChanges(root, active, adoption.changes, "before");
+    const { candidates, hash: undoes } = adoption;
+    const facts = { skill: active.name, candidates, by, reason, baseline: active.version, version: version.version };
+    const record = ledger.draft({ type: "rollback", ...facts, undoes });
+    const message = `Roll ${active.name} back to ${short(version.version)}\n\n${reason}`;
+    await commitDecision(root, {
+      head,
+      record,
+      message,
+      skill: { version, changes: changesBetween(active.files, version.files) },
+    });
+    return record;
+  });
+}
+
+/** A decision reads everything anew under its lock, and trusts only records that it has verified, never the index. */
+function deciding<T>(opened: Project, work: (project: Project, by: string, head: string) => Promise<T>): Promise<T> {
+  return withLock(opened.root, DECISION_LOCK, "recording a decision", async () => {
+    const head = await opened.head();
+    const { records, findings } = verifyLedger(opened.root);
+    const damage = findings.find((finding) => finding.level === "error");
+    if (damage)
+      throw new RatchetError("refused", damage.message, { file: damage.file, fix: "Run `ratchet ledger verify`." });
+    const project = new Project(opened, opened.config, new Ledger(opened.root, records));
+    project.cachesSuites = false;
+    return work(project, await identity(opened.root), head);
+  });
+}
+
+export async function identity(root: string): Promise<string> {
+  const ident = await git(root, ["var", "GIT_AUTHOR_IDENT"], { accept: [128] });
+  if (ident.includes(">")) return ident.slice(0, ident.lastIndexOf(">") + 1);
+  throw new RatchetError("input", "A decision records who made it, and git does not know who you are.", {
+    fix: "Set `git config user.name` and `git config user.email`.",
+  });
+}

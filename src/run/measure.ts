@@ -1,0 +1,137 @@
+import type { z } from "zod";
+import type { Mode } from "../core/candidate.js";
+import type { MeasuredCell } from "../core/evidence.js";
+import type { Measurement } from "../core/record.js";
+import { type Cell, cellsOf, gradedCases, type Subject } from "../project/subject.js";
+import { listed, plural } from "../util/text.js";
+import type { Run } from "./run.js";
+import type { Side } from "./side.js";
+import { armsOf, cellCounts, meanOf, neverLoadedWith, rateOf, triggersOf } from "./summary.js";
+
+const FINDINGS_SHOWN = 3;
+
+export type Measured = z.infer<typeof Measurement> & { cells: MeasuredCell[] };
+
+/**
+ * Runs trials until each cell has `repeats` of them. A whole round of cells comes before the next,
+ * so that one cell's repeats are apart in time. `again` also replaces trials that were errors.
+ */
+export async function fill(
+  run: Run,
+  scope: string,
+  side: Side,
+  cells: Cell[],
+  { repeats = run.project.config.repeats, again = false, phase = "measure" } = {},
+): Promise<void> {
+  const missing = cells.map(
+    (cell) => repeats - side.trials(cell).filter((trial) => !again || trial.outcome !== "error").length,
+  );
+  const rounds = Array.from({ length: repeats }, (_, round) =>
+    cells.filter((_cell, index) => (missing[index] ?? 0) > round),
+  );
+  const slots = rounds.flat().map((cell) => ({ side, cell }));
+  if (slots.length === 0) return;
+  // A missing agent or key is said before any progress.
+  await run.executor();
+  run.emit({ type: "phase", skill: scope, phase, planned: slots.length });
+  await run.trials(scope, phase, slots);
+}
+
+/** Sums up the active skill's trials and records them, unless there is nothing to say. */
+export async function recordMeasurement(
+  run: Run,
+  subject: Subject,
+  side: Side,
+  cells: Cell[],
+  mode: Mode,
+): Promise<Measured> {
+  const { project } = run;
+  const measured = summarise(run, subject, side, cells);
+  const { cells: detail, ...summary } = measured;
+  if (!cells.some((cell) => side.trials(cell).some((trial) => trial.outcome !== "error"))) return measured;
+
+  const present = new Set(cells.map(({ name }) => `${name.arm} ${name.case}`));
+  const owed = cellsOf(subject, ["alone", "together"], gradedCases(project, subject.suite));
+  const withSkill = cells.filter((cell) => cell.name.arm !== "without").flatMap((cell) => side.trials(cell));
+  run.record({
+    type: "measurement",
+    run: run.id,
+    skill: subject.skill.name,
+    mode,
+    bindings: run.bound(subject.bindings),
+    sandbox: (await run.roles.sandbox()).kind,
+    commit: await run.commit,
+    whole: owed.every(({ name }) => present.has(`${name.arm} ${name.case}`)),
+    ...summary,
+    detail: { cells: detail, tools: [...new Set(withSkill.flatMap((trial) => trial.tools))].sort() },
+  });
+  return measured;
+}
+
+function summarise(run: Run, subject: Subject, side: Side, cells: Cell[]): Measured {
+  const rows = cells.map((cell) => ({ ...cell.name, ...cellCounts(side, cell) }));
+  const withSkill = rows.filter((row) => row.arm !== "without");
+  const graded = rows.some((row) => row.passed + row.failed > 0) || judged(side, cells);
+  const ran = rows.every((row) => row.passed + row.failed + row.ungraded >= run.project.config.repeats);
+  const measured = {
+    arms: armsOf(side, cells),
+    lift: liftOf(side, cells),
+    failing: [...new Set(withSkill.filter((row) => row.failed > row.passed).map((row) => row.case))],
+    complete: ran && graded,
+    triggers: triggersOf(side, cells),
+    cells: rows,
+  };
+  return { ...measured, notes: notesOf(subject, measured, neverLoadedWith(side, cells, subject.skill.name) ?? []) };
+}
+
+function judged(side: Side, cells: Cell[]): boolean {
+  return cells.some((cell) =>
+    side.trials(cell).some((trial) => trial.judgments.some((each) => each === "pass" || each === "fail")),
+  );
+}
+
+function liftOf(side: Side, cells: Cell[]): number | null {
+  const bare = new Map(
+    cells.filter((cell) => cell.name.arm === "without").map((cell) => [cell.case, rateOf(side, cell)]),
+  );
+  const arm = cells.some((cell) => cell.name.arm === "alone") ? "alone" : "together";
+  return meanOf(
+    cells
+      .filter((cell) => cell.name.arm === arm)
+      .flatMap((cell) => {
+        const [without, withSkill] = [bare.get(cell.case) ?? null, rateOf(side, cell)];
+        return without === null || withSkill === null ? [] : [withSkill - without];
+      }),
+  );
+}
+
+function notesOf(
+  { skill, suite }: Subject,
+  { cells, triggers }: Omit<Measured, "notes">,
+  strangers: string[],
+): string[] {
+  const errors = cells.filter((cell) => cell.errors > 0);
+  const ungraded = new Set(cells.filter((cell) => cell.ungraded > 0).map((cell) => cell.case));
+  for (const cell of cells) if (cell.passed + cell.failed > 0) ungraded.delete(cell.case);
+  const count = errors.reduce((sum, cell) => sum + cell.errors, 0);
+  return [
+    ...suite.findings
+      .slice(0, FINDINGS_SHOWN)
+      .map(({ file, line, message }) => `${file ?? skill.name}${line ? `:${line}` : ""}: ${message}`),
+    suite.findings.length > FINDINGS_SHOWN &&
+      `\`ratchet explain ${skill.name}\` lists ${suite.findings.length - FINDINGS_SHOWN} more findings about the suite.`,
+    count > 0 &&
+      `${plural(count, "trial")} ended in an error, which is neither a pass nor a failure. ${errors.find((cell) => cell.failed === 0)?.why[0] ?? ""}`.trim(),
+    triggers?.recall === 0 &&
+      `${skill.name} was never loaded on a case that it applies to. Mend its description before its body.`,
+    strangers.length > 0 && neverTogether(skill.name, strangers),
+    ungraded.size > 0 &&
+      `Ungraded, so neither passed nor failed: ${listed([...ungraded])}. ${cells.find((cell) => ungraded.has(cell.case))?.why[0] ?? "A case needs a scripted check under `expected`."}`,
+    !suite.cases.some((each) => each.set === "heldout") &&
+      "There are no held-out cases, so nothing here speaks of cases beyond these.",
+  ].filter((note) => note !== false);
+}
+
+export function neverTogether(skill: string, neighbours: string[]): string {
+  return `${skill} was installed with ${listed(neighbours)}, but they were never loaded together, so a conflict between their instructions would not show.`;
+}

@@ -1,0 +1,218 @@
+import pLimit from "p-limit";
+import type { Bindings } from "../core/bindings.js";
+import type { Emit, Spent } from "../core/events.js";
+import type { BodyOf, LedgerRecord, RecordType, Stop } from "../core/record.js";
+import type { Observation, Plan } from "../gate/plan.js";
+import { hashTrialFile, trialFiles } from "../ledger/trial-file.js";
+import { agentBindings } from "../project/bindings.js";
+import { Project } from "../project/project.js";
+import { Dispatcher, type Trial, type Work } from "../trial/dispatcher.js";
+import type { Executor } from "../trial/executor.js";
+import { Journal } from "../trial/journal.js";
+import { type ModelOpener, Roles } from "../trial/roles.js";
+import { RatchetError } from "../util/errors.js";
+import { hashOf, sha256 } from "../util/hash.js";
+import { openExecutor, type Placement } from "./open-executor.js";
+import type { Slot } from "./side.js";
+
+export interface RunOptions extends Placement {
+  command: string;
+  /** The arguments that tell this command's interrupted run from another's. Bounds are not among them. */
+  about: unknown;
+  resume?: boolean;
+  emit: Emit;
+  signal: AbortSignal;
+  /** Fixes the order of trials, which is otherwise drawn anew for each run. */
+  seed?: string;
+  openModel?: ModelOpener;
+}
+
+/** One command that calls a model. Its work is split into scopes, usually skills, which may run side by side. */
+export class Run {
+  readonly id: string;
+  readonly resumed: boolean;
+  readonly project: Project;
+  readonly emit: Emit;
+  readonly roles: Roles;
+  readonly dispatcher: Dispatcher;
+  /** The records of other runs. A resumed run must plan as it did before it wrote its own. */
+  readonly history: LedgerRecord[];
+  /** HEAD, if nothing outside `ledger/` and `candidates/` differed from it when the run began. */
+  readonly commit: Promise<string | null>;
+  /** Set by work that errors left unfinished, so that `--resume` can go on with it. */
+  incomplete = false;
+  readonly #options: RunOptions;
+  readonly #journal: Journal;
+  readonly #recorded: Map<string, LedgerRecord>;
+  #executor: Promise<Executor> | undefined;
+  #warned = false;
+
+  constructor(project: Project, id: string, resumed: boolean, options: RunOptions) {
+    const { root, config, ledger } = project;
+    this.id = id;
+    this.resumed = resumed;
+    this.project = project;
+    this.emit = options.emit;
+    this.#options = options;
+    this.commit = project
+      .head()
+      .then(async (head) => ((await project.differsFrom(head)) ? null : head))
+      .catch(() => null);
+    this.#journal = new Journal(root, id);
+    this.roles = new Roles(config, { root, ...options });
+    this.dispatcher = new Dispatcher(config, { root, journal: this.#journal, emit: options.emit });
+    const isOwn = (record: LedgerRecord): boolean => "run" in record && record.run === id;
+    this.history = ledger.records().filter((record) => !isOwn(record));
+    this.#recorded = new Map(
+      ledger
+        .records()
+        .filter(isOwn)
+        .map((record) => [contentOf(record), record]),
+    );
+  }
+
+  get stopped(): Stop | null {
+    return this.dispatcher.stopped;
+  }
+
+  spent(scope?: string): Spent {
+    return this.#journal.spent(scope);
+  }
+
+  seed(label: string): number {
+    return Number.parseInt(sha256(`${this.#options.seed ?? this.id} ${label}`).slice(0, 8), 16);
+  }
+
+  /** Bindings with the models that have answered in this run. */
+  bound<T extends Pick<Bindings, "answered">>(bindings: T): T {
+    const { answered } = this.dispatcher;
+    return answered.size > 0 ? { ...bindings, answered: [...answered].sort() } : bindings;
+  }
+
+  /** The project as it is now. A run is long, and its verdicts may be stale by the time that it ends. */
+  current(): Project {
+    const { project } = this;
+    const current = new Project(project, project.config, project.ledger);
+    current.answered = this.bound(agentBindings(project)).answered;
+    return current;
+  }
+
+  /** Refuses, before anything is spent, work that the budget cannot finish. */
+  require(trials: number, what: string): void {
+    const { callsLeft } = this.dispatcher.budget;
+    if (this.resumed || trials <= callsLeft) return;
+    throw new RatchetError(
+      "incomplete",
+      `The budget allows ${callsLeft} calls, and ${what} needs at least ${trials}. Nothing was spent.`,
+      {
+        fix: "Raise --max-calls, or ask for less.",
+      },
+    );
+  }
+
+  /** Does work for many skills, enough at once to keep the pool busy. It throws only when all of it has ended. */
+  async each<Item, T>(
+    items: Item[],
+    work: (item: Item) => Promise<T>,
+    lanes = this.project.config.concurrency,
+  ): Promise<T[]> {
+    const limit = pLimit(lanes);
+    const started = items.map((item) => limit(() => work(item)));
+    await Promise.allSettled(started);
+    return Promise.all(started);
+  }
+
+  /** Opens the agent on first use. A missing key or program shows here. */
+  executor(): Promise<Executor> {
+    const { root, config } = this.project;
+    this.#executor ??= openExecutor(config, this.roles, { root, run: this.id, ...this.#options });
+    return this.#executor;
+  }
+
+  /** Runs a trial for each slot and gives it to the slot's side. Null stands for one that a stop kept from finishing. */
+  async trials(scope: string, phase: string, slots: Slot[]): Promise<(Trial | null)[]> {
+    const executor = await this.executor();
+    await this.#probeSandbox(slots);
+    const workAt = (index: number): Work => (slots[index] as Slot).side.work((slots[index] as Slot).cell);
+    const trials = await this.dispatcher.trials(executor, scope, phase, slots.length, workAt);
+    slots.forEach(({ side, cell }, index) => {
+      const trial = trials[index];
+      if (trial) side.add(cell, trial);
+    });
+    return trials;
+  }
+
+  /** Gives a plan the trials that it asks for. `changed` names the skills whose loading it is told about. */
+  async drive<Ask, Answer>(
+    scope: string,
+    plan: Plan<Ask, Answer>,
+    slotOf: (ask: Ask) => Slot,
+    changed = [scope],
+  ): Promise<Answer> {
+    let phase: string | undefined;
+    let step = plan.next([]);
+    while (!step.done) {
+      if (step.value.phase !== phase) this.emit({ type: "phase", skill: scope, phase: step.value.phase });
+      phase = step.value.phase;
+      const trials = await this.trials(scope, phase, step.value.asks.map(slotOf));
+      step = plan.next(trials.map((trial) => observe(trial, changed)));
+    }
+    return step.value;
+  }
+
+  /** Appends a record, unless this run wrote the same one before it was interrupted. */
+  record<T extends RecordType>(body: { type: T } & BodyOf<T>): LedgerRecord<T> {
+    return (this.#recorded.get(contentOf(body)) ?? this.project.ledger.append<T>(body)) as LedgerRecord<T>;
+  }
+
+  /** Before the trials that need it, so that the probe does not count against their deadlines. */
+  async #probeSandbox(slots: Slot[]): Promise<void> {
+    const runsChecks = slots.some(({ cell }) => cell.case.checks.some((check) => check.kind === "run"));
+    if (!runsChecks && !slots.some(({ cell }) => cell.suite.settings.builtinTools.includes("shell"))) return;
+    const { problem } = await this.roles.sandbox();
+    if (!problem || !runsChecks || this.#warned) return;
+    this.#warned = true;
+    const message = `No sandbox works here (${problem}). \`run\` checks run unconfined, with a clean environment, and the agent gets no shell.`;
+    this.emit({ type: "note", level: "warning", message });
+  }
+
+  /** Seals the trials, whatever ended the run. */
+  async close(complete: boolean): Promise<void> {
+    const { root } = this.project;
+    this.dispatcher.stop("interrupted");
+    await this.#executor?.then(
+      (executor) => executor.close(),
+      () => undefined,
+    );
+    await Promise.all([this.roles.close(), this.commit]);
+    this.#journal.close();
+    const files = trialFiles(root, this.id);
+    if (files.length === 0) return;
+    this.record({
+      type: "run",
+      run: this.id,
+      command: this.#options.command,
+      complete,
+      spent: this.spent(),
+      trials: Object.fromEntries(files.map((file) => [file, hashTrialFile(root, file)])),
+      ...agentBindings(this.project),
+      answered: [...this.dispatcher.answered].sort(),
+    });
+  }
+}
+
+function observe(trial: Trial | null, changed: string[]): Observation {
+  if (!trial) return { outcome: "unrun" };
+  return {
+    outcome: trial.outcome,
+    own: trial.error?.kind === "timeout",
+    tokens: trial.agentTokens ?? trial.tokens,
+    loaded: trial.loaded?.some((name) => changed.includes(name)),
+  };
+}
+
+/** What a record says, apart from its place in the ledger and what other scopes had done by then. */
+function contentOf(record: object): string {
+  const apart = new Set(["format", "hash", "at", "parents", "detail", "commit"]);
+  return hashOf(Object.fromEntries(Object.entries(record).filter(([key]) => !apart.has(key))));
+}

@@ -1,0 +1,29 @@
+import { stringify } from "yaml";
+import type { Role } from "../core/config.js";
+
+export type AgentChoice = Pick<Role, "provider" | "model" | "baseUrl">;
+
+export function agentText(agent: AgentChoice): string {
+  return stringify({ agent });
+}
+
+/** The first ratchet.yaml. It names no model unless the user did, so that nothing can be spent by surprise. */
+export function configText(agent: AgentChoice | null, skills: string[] | null): string {
+  const example = `# agent:
+#   provider: anthropic   # local | anthropic | openai | claude-code | codex | command
+#   model: <a model's id>
+`;
+  return `# The system under test. The improver uses the same model unless \`improver\` names another.
+${agent ? agentText(agent) : example}${skills ? `\n# The folders that are searched for skills.\n${stringify({ skills })}` : ""}
+# Dollars for a million tokens. A model with no price is bounded by calls and time alone.
+# prices:
+#   ${JSON.stringify(agent?.model ?? "<a model's id>")}: { input: 1, output: 5 }
+
+# Skills that ship together are tested together. By default, all of them do.
+# deployments:
+#   backend: [one-skill, another-skill]
+
+repeats: 3
+budget: { attempts: 8, calls: 5000, usd: 5, minutes: 60 }
+`;
+}

@@ -1,0 +1,160 @@
+import { z } from "zod";
+import { boundHash } from "../core/bindings.js";
+import { CONFIG_FILE } from "../core/config.js";
+import { Conflict } from "../core/studies.js";
+import { closest } from "../parse/suggest.js";
+import { bindingsOf } from "../project/bindings.js";
+import { allDeployments, type Deployment } from "../project/deployments.js";
+import type { Project } from "../project/project.js";
+import { type Cell, cellOf, gradedCases } from "../project/subject.js";
+import { fill, neverTogether } from "../run/measure.js";
+import type { Run } from "../run/run.js";
+import { Side } from "../run/side.js";
+import { neverLoadedWith, rateOf } from "../run/summary.js";
+import { RatchetError } from "../util/errors.js";
+import { listed, plural } from "../util/text.js";
+import { isFailing } from "../verdict/baseline.js";
+import { bisectConflict, sharesCause } from "../verdict/bisect.js";
+import { firstError } from "./errors.js";
+
+/** For each case that fails only in company. */
+export const BISECTION_TRIALS = 300;
+
+export const SearchedDeployment = z.object({
+  name: z.string(),
+  conflicts: z.array(Conflict),
+  skills: z.array(
+    z.object({
+      name: z.string(),
+      cases: z.number(),
+      /** Null where the agent does not say what it loads. */
+      neverLoadedWith: z.array(z.string()).nullable(),
+      /** Cases that fail in company and no less alone, which is no conflict. */
+      failingAlone: z.array(z.string()),
+    }),
+  ),
+  complete: z.boolean(),
+  limits: z.array(z.string()),
+});
+type SearchedDeployment = z.infer<typeof SearchedDeployment>;
+
+/** A deployment, and every member's cases with all of it installed. */
+export interface Company extends Deployment {
+  cells: Cell[];
+}
+
+export async function companiesOf(project: Project, asked: string | undefined): Promise<Company[]> {
+  const all = allDeployments(project);
+  const names = all.map(({ name }) => name);
+  if (asked !== undefined && !names.includes(asked)) {
+    const near = closest(asked, names);
+    const fix = near ? `Did you mean "${near}"?` : `The deployments are: ${listed(names, 10)}.`;
+    throw new RatchetError("input", `There is no deployment "${asked}".`, { file: CONFIG_FILE, fix });
+  }
+  const companies: Company[] = [];
+  for (const deployment of all.filter(({ name, members }) => name === (asked ?? name) && members.length > 1)) {
+    const cells: Cell[] = [];
+    for (const member of deployment.members) {
+      const suite = await project.suite(member);
+      if (suite) cells.push(...gradedCases(project, suite).map((each) => cellOf(suite, each, "together", deployment)));
+    }
+    companies.push({ ...deployment, cells });
+  }
+  if (companies.length > 0 && companies.every(({ cells }) => cells.length === 0)) {
+    throw new RatchetError("input", "No co-deployed skill has a case that can pass or fail.", {
+      fix: "Write cases in suites/<skill>/cases.yaml, or run `ratchet cases draft <skill>`.",
+    });
+  }
+  return companies;
+}
+
+/** Runs every case with the whole deployment, and looks further only where one fails. No pair is tried by itself. */
+export async function searchDeployment(run: Run, { name, members, cells }: Company): Promise<SearchedDeployment> {
+  const side = new Side();
+  const searches = await run.each(members, async (skill) => {
+    const own = cells.filter((cell) => cell.name.skill === skill.name);
+    return { skill, own, ...(await searchSkill(run, name, side, own)) };
+  });
+  const skills: SearchedDeployment["skills"] = [];
+  for (const { skill, own, conflicts, complete, consulted, failingAlone } of searches) {
+    const strangers = neverLoadedWith(side, cells, skill.name);
+    skills.push({ name: skill.name, cases: own.length, neverLoadedWith: strangers, failingAlone });
+    if (!own.some((cell) => rateOf(side, cell) !== null)) continue;
+    const culprits = [...new Set(conflicts.flatMap((conflict) => conflict.culprits))];
+    const found = `${plural(conflicts.length, "conflict")} in the deployment ${name}${culprits.length > 0 ? `, with ${listed(culprits)}` : ""}`;
+    run.record({
+      type: "study",
+      kind: "conflicts",
+      run: run.id,
+      skill: skill.name,
+      mode: "eval",
+      bindings: run.bound(await bindingsOf(run.project, skill)),
+      summary: `${found}${complete ? "" : " (incomplete)"}.`,
+      consulted,
+      detail: { deployment: name, conflicts, neverLoadedWith: strangers, complete },
+    });
+  }
+  const complete = searches.every((search) => search.complete);
+  if (!complete) run.incomplete = true;
+  return {
+    name,
+    conflicts: searches.flatMap((search) => search.conflicts),
+    skills,
+    complete,
+    limits: [...limitsOf(skills), ...(complete ? [] : firstError(side, cells))],
+  };
+}
+
+async function searchSkill(run: Run, deployment: string, side: Side, cells: Cell[]) {
+  const scope = cells[0]?.name.skill ?? "";
+  await fill(run, scope, side, cells, { phase: "together" });
+  await fill(run, scope, side, cells, { again: true, phase: "retry" });
+  const stumbled = cells.filter((cell) => side.count(cell).failed > 0 && !isFailing(side, cell));
+  await fill(run, scope, side, stumbled, { repeats: 2 * run.project.config.repeats, phase: "confirm" });
+
+  const pairs = cells
+    .filter((cell) => isFailing(side, cell))
+    .map((cell) => {
+      const members = cell.members.filter((member) => member.name === scope);
+      return { cell, alone: cellOf(cell.suite, cell.case, "alone", { name: null, members }) };
+    });
+  const alone = pairs.map((pair) => pair.alone);
+  await fill(run, scope, side, alone, { phase: "alone" });
+  const suspects = pairs.filter(({ cell, alone }) => (rateOf(side, alone) ?? 0) > (rateOf(side, cell) ?? 0));
+
+  const conflicts: Conflict[] = [];
+  for (const { cell, alone } of suspects) {
+    const bisection = { run, scope, cell, maxTrials: BISECTION_TRIALS };
+    const row = { id: cell.name.case, alone: side.count(alone), together: side.count(cell) };
+    let known: Conflict | undefined;
+    for (const each of conflicts) if (!known && !each.unsettled && (await sharesCause(bisection, each))) known = each;
+    known?.cases.push(row);
+    const cause = known ? null : await bisectConflict(bisection);
+    if (cause) conflicts.push({ skill: scope, deployment, cases: [row], ...cause });
+  }
+  const measured = (cell: Cell): boolean => side.trials(cell).some((trial) => trial.outcome !== "error");
+  const cutShort = conflicts.some(({ unsettled }) => unsettled && unsettled !== "unlocated");
+  return {
+    conflicts,
+    complete: [...cells, ...alone].every(measured) && !cutShort && !run.stopped,
+    consulted: suspects.filter(({ cell }) => cell.name.set === "heldout").map(({ cell }) => boundHash(cell.case.hash)),
+    failingAlone: pairs
+      .filter((pair) => measured(pair.alone) && !suspects.includes(pair))
+      .map(({ cell }) => cell.name.case),
+  };
+}
+
+function limitsOf(skills: SearchedDeployment["skills"]): string[] {
+  const names = skills.map(({ name }) => name);
+  const caseless = skills.filter(({ cases }) => cases === 0).map(({ name }) => name);
+  return [
+    ...skills.flatMap(({ name, neverLoadedWith }, index) => {
+      const later = neverLoadedWith?.filter((other) => names.indexOf(other) > index) ?? [];
+      return later.length > 0 ? [neverTogether(name, later)] : [];
+    }),
+    ...(skills.some(({ neverLoadedWith }) => neverLoadedWith === null)
+      ? ["No trial said which skills it loaded, so they may never have been loaded together."]
+      : []),
+    ...(caseless.length > 0 ? [`Harm to ${listed(caseless)} would not show, for lack of graded cases.`] : []),
+  ];
+}

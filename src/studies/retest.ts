@@ -1,0 +1,153 @@
+import { History } from "../candidate/history.js";
+import type { LedgerRecord } from "../core/record.js";
+import type { Skill } from "../core/skill.js";
+import { type Vetting, vetHandwritten, vetProposal } from "../improver/rules.js";
+import { loadFile } from "../ledger/stored-files.js";
+import { setbacksOf } from "../loop/brief.js";
+import { gateDraft } from "../loop/propose.js";
+import { textOf } from "../parse/decode.js";
+import type { Project } from "../project/project.js";
+import { rebuilt } from "../project/stored-changes.js";
+import type { Subject } from "../project/subject.js";
+import type { Run } from "../run/run.js";
+import { applyProposal } from "../skill/edit.js";
+import { skillFromFiles } from "../skill/load.js";
+import { RatchetError } from "../util/errors.js";
+import { bytesOf, type Files, hashFile, storeBytes } from "../util/files.js";
+import { type Baseline, type Version, versionOf } from "../verdict/baseline.js";
+import { mergeLines } from "./merge.js";
+
+type VerdictRecord = LedgerRecord<"verdict">;
+
+const DECIDED = { adopt: "adopted", reject: "rejected", rollback: "rolled back" };
+
+export const isCurrent = (history: History, verdict: VerdictRecord, { bindings }: Subject): boolean =>
+  history.isWaiting(verdict) && history.moved(verdict, bindings).length === 0;
+
+/** The candidate that a retest of this one would gate. It throws if there is none. */
+export function retestable(history: History, asked: VerdictRecord): VerdictRecord {
+  const verdict = history.successor(asked);
+  for (const { candidate } of [asked, verdict]) {
+    const decision = history.decisions.get(candidate);
+    if (!decision) continue;
+    const problem = `${candidate} was ${DECIDED[decision.type]} by ${decision.by}, so it is not tested again.`;
+    throw new RatchetError("refused", problem);
+  }
+  if (verdict.verdict !== "invalid") return verdict;
+  throw new RatchetError("refused", `${verdict.candidate} is invalid. ${verdict.reasons.join(" ")}`, {
+    fix: "Mend the change and run `ratchet propose`.",
+  });
+}
+
+/** Rebases a candidate and gates it again. One whose verdict is current costs nothing. */
+export async function retest(run: Run, baseline: Baseline, id: string): Promise<VerdictRecord> {
+  const { project } = run;
+  const { subject } = baseline;
+  const history = new History(run.history);
+  const asked = history.verdicts.get(id) ?? (new History(project.ledger.records()).verdicts.get(id) as VerdictRecord);
+  const verdict = retestable(history, asked);
+  const { candidate, author, why, proposal } = verdict;
+  const note = (message: string): void => run.emit({ type: "note", level: "info", message });
+  if (candidate !== id) note(`An earlier retest replaced ${id} with ${candidate}.`);
+  if (isCurrent(history, verdict, subject)) {
+    note(`${candidate} is queued and its verdict is current, so there is nothing to test again.`);
+    return verdict;
+  }
+
+  const { base, leftOut } = baseFor(project, history, baseline, verdict);
+  const sameBase = base.skill.version === verdict.base;
+  const skill = sameBase ? rebuilt(project.ledger, base.skill, verdict) : rebased(project, verdict, base.skill);
+  const vetting = vet(project, history, subject, verdict, base.skill, skill);
+  if (vetting.problems.length > 0) {
+    throw refusal(verdict, `${candidate} is not valid on the skill as it is now. ${vetting.problems.join(" ")}`);
+  }
+  const earlier = verdict.verdict === "regressed" ? [`An earlier test found a loss. ${verdict.reasons[0]}`] : [];
+  return gateDraft(run, baseline, base, {
+    author,
+    why,
+    proposal,
+    vetting: { ...vetting, notes: [...vetting.notes, ...leftOut, ...earlier] },
+    ...(sameBase ? { id: candidate, replaces: verdict.replaces } : { replaces: candidate }),
+  });
+}
+
+/** The nearest ancestor that is still queued and current, or else the active skill. */
+function baseFor(
+  { ledger }: Project,
+  history: History,
+  { subject, active }: Baseline,
+  verdict: VerdictRecord,
+): { base: Version; leftOut: string[] } {
+  const leftOut: string[] = [];
+  if (verdict.base === active.skill.version) return { base: active, leftOut };
+  for (const each of history.stack(verdict).slice(0, -1).reverse()) {
+    const ancestor = history.successor(each);
+    if (isCurrent(history, ancestor, subject)) {
+      const stack = history.pending(ancestor, active.skill.version);
+      const skill = stack.reduce((below, step) => rebuilt(ledger, below, step), active.skill);
+      return { base: versionOf(skill, ancestor.candidate), leftOut };
+    }
+    const decision = history.decisions.get(ancestor.candidate);
+    if (decision?.type === "adopt") continue;
+    const state = decision ? DECIDED[decision.type] : history.isWaiting(ancestor) ? "stale" : "dropped";
+    leftOut.push(`It leaves out the change of ${ancestor.candidate} (${state}), which it was built on.`);
+  }
+  return { base: active, leftOut };
+}
+
+function rebased({ root, ledger }: Project, verdict: VerdictRecord, base: Skill): Skill {
+  const { proposal } = verdict;
+  const target = proposal && base.files[proposal.file];
+  // Text that is only added would apply a second time.
+  const adds = proposal?.replace.includes(proposal.find);
+  if (proposal && target && adds && textOf(target).includes(proposal.replace.trim())) return base;
+  const applied = proposal && applyProposal(base, proposal);
+  if (applied && "skill" in applied) return applied.skill;
+
+  const files: Files = { ...base.files };
+  for (const [path, { before, after, executable }] of Object.entries(ledger.open(verdict).detail.changes)) {
+    const present = base.files[path];
+    const now = present ? hashFile(present) : null;
+    if (now === after) continue;
+    if (now === before) {
+      if (after) files[path] = storeBytes(loadFile(root, after), executable);
+      else delete files[path];
+      continue;
+    }
+    const merged =
+      present && before && after && mergeLines(loadFile(root, before), bytesOf(present), loadFile(root, after));
+    if (!merged) {
+      const problem = `${verdict.candidate} conflicts with the skill as it is now: the text that it changes is no longer there.`;
+      throw refusal(verdict, problem, `${base.path}/${path}`);
+    }
+    files[path] = storeBytes(merged, present.executable);
+  }
+  return skillFromFiles(base.path, files);
+}
+
+/** The gate's earlier word is what a retest asks again. The owner's stands. */
+function vet(
+  { config }: Project,
+  history: History,
+  subject: Subject,
+  { author, proposal }: VerdictRecord,
+  base: Skill,
+  candidate: Skill,
+): Vetting {
+  if (candidate.version === base.version) {
+    return { skill: null, problems: ["The skill already has this change."], notes: [] };
+  }
+  const cases = subject.suite.cases.filter((each) => each.set === "regression");
+  const earlier = setbacksOf(history, subject).filter((setback) => setback.byOwner);
+  if (author === "improver" && proposal) {
+    const { maxEditChars } = config.gate;
+    const vetting = vetProposal({ skill: base, proposal, cases, earlier, maxEditChars, neverLoaded: false });
+    if (vetting.skill?.version === candidate.version) return vetting;
+  }
+  return vetHandwritten({ base, candidate, cases, earlier });
+}
+
+function refusal({ candidate }: VerdictRecord, problem: string, file?: string): RatchetError {
+  const fix = `Reject it, or redo candidates/${candidate}/change.patch by hand and run \`ratchet propose\`. Nothing was spent.`;
+  return new RatchetError("refused", problem, { file, fix });
+}

@@ -1,0 +1,82 @@
+import { armLabel, score, whole } from "../core/format.js";
+import type { Cause, GateResult, GuardResult } from "../gate/types.js";
+import type { Cell } from "../project/subject.js";
+import { costOf } from "../run/summary.js";
+import { listed } from "../util/text.js";
+import type { Comparison } from "./compare.js";
+
+type Result = Omit<GuardResult, "verdict"> & Partial<Pick<GateResult, "proof">>;
+
+/** Why the gate ended as it did, for the owner. It names held-out cases, so it must never reach an improver. */
+export function reasonsOf(result: Result, comparison: Comparison): string[] {
+  const settle = result.trialsToSettle === null ? [] : [`About ${result.trialsToSettle} more trials would settle it.`];
+  return [...result.causes.map((cause) => sentence(cause, result, comparison)), ...settle];
+}
+
+/** The reason as an improver may hear it. A cause that held-out cases had any part in is only "dropped". */
+export function feedbackOf(result: Result, comparison: Comparison): string {
+  const told = result.causes.flatMap((cause) => {
+    if (cause.kind === "screened-out") return "The failing cases still failed with it.";
+    if (cause.kind === "unproved") return "It did not make the failing cases pass reliably.";
+    if (cause.kind !== "broke") return [];
+    const visible = cause.cells.filter((index) => comparison.cells[index]?.name.set === "regression");
+    return visible.length > 0 ? `It broke ${movesOf(visible, comparison)}.` : [];
+  });
+  return told.join(" ") || "The gate dropped it.";
+}
+
+function sentence(cause: Cause, { proof }: Result, comparison: Comparison): string {
+  const { cells, base, candidate } = comparison;
+  switch (cause.kind) {
+    case "gain": {
+      const odds = proof
+        ? ` The evidence from ${proof.pairs} fresh pairs is ${whole(proof.value)} to 1; ${whole(proof.threshold)} was needed.`
+        : "";
+      return `It improved ${movesOf(cause.cells, comparison)}.${odds}`;
+    }
+    case "broke":
+      return `It broke ${movesOf(cause.cells, comparison)}.`;
+    case "errors": {
+      const errored = cause.cells.flatMap((index) => cells[index] ?? []);
+      const error = errored
+        .flatMap((cell) => [...candidate.trials(cell), ...base.trials(cell)])
+        .find((trial) => trial.error);
+      const where = listed([...new Set(errored.map((cell) => labelOf(cell, comparison)))]);
+      return `Errors kept the gate from judging${where ? ` ${where}` : ""}. ${error?.error?.message ?? ""}`.trim();
+    }
+    case "saving": {
+      const shared = cells.filter((cell) => candidate.trials(cell).length > 0);
+      const [before, after] = [base, candidate].map((side) => whole(costOf(side, shared).tokens));
+      return `It keeps every case and saves tokens: ${before} a trial before, ${after} after.`;
+    }
+    default:
+      return PLAIN[cause.kind];
+  }
+}
+
+const PLAIN = {
+  "nothing-failing": "No regression case fails on the base, so there is no gain to prove.",
+  "screened-out": "The failing cases still fail with it.",
+  unproved: "Fresh pairs of trials showed no gain beyond noise.",
+  eroded: "It lowers the pass rate a little on many cases.",
+  "worse-than-without": "It does clearly worse than no skill at all.",
+  "no-heldout-gain": "No gain showed on held-out cases, which gate.requireHeldoutGain demands.",
+  "no-saving": "No saving of tokens was proved.",
+  budget: "The run was stopped before the gate had finished.",
+};
+
+function movesOf(indexes: number[], comparison: Comparison): string {
+  const { cells, base, candidate } = comparison;
+  const moves = indexes
+    .flatMap((index) => cells[index] ?? [])
+    .map(
+      (cell) =>
+        `${labelOf(cell, comparison)} (${armLabel(cell.name)}: ${score(base.count(cell))} to ${score(candidate.count(cell))})`,
+    );
+  return listed(moves, 6);
+}
+
+function labelOf({ name }: Cell, { changed }: Comparison): string {
+  const own = changed.length === 1 && changed[0]?.[0].name === name.skill;
+  return `${own ? "" : `${name.skill}'s `}${name.set === "heldout" ? "held-out " : ""}${name.case}`;
+}

@@ -1,0 +1,57 @@
+// What a run asks of a worker, and when a worker says no.
+import { existsSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { z } from "zod";
+import { AgentSettings, CONFIG_FILE, Config, Role } from "../core/config.js";
+import { agentSettings } from "../trial/roles.js";
+import { RatchetError } from "../util/errors.js";
+import { isInside } from "../util/files.js";
+import type { Sandbox } from "../workspace/sandbox.js";
+
+/** Roles name the variables that hold keys. Each worker reads its own. */
+export const Terms = z.object({
+  config: z.object({ agent: AgentSettings, judge: Role.optional(), sandbox: Config.shape.sandbox }),
+  /** What the run's records will say. */
+  sandbox: z.string(),
+});
+export type Terms = z.infer<typeof Terms>;
+
+export function termsOf(root: string, config: Config, sandbox: Sandbox): Terms {
+  const terms = {
+    config: { agent: agentSettings(config), judge: config.judge, sandbox: config.sandbox },
+    sandbox: sandbox.kind,
+  };
+  for (const { provider, model, baseUrl } of rolesOf(terms)) {
+    const url = baseUrl ? new URL(baseUrl) : null;
+    if (url && (url.username || url.password || url.search)) {
+      throw new RatchetError("input", "A `baseUrl` with a user, a password or a query cannot go to workers.", {
+        file: CONFIG_FILE,
+        fix: "Name the key's variable with `apiKeyEnv`.",
+      });
+    }
+    const isOurs = model && (!isAbsolute(model) || isInside(root, model)) && existsSync(resolve(root, model));
+    if (provider === "local" && isOurs) {
+      throw new RatchetError("input", `The model at ${model} cannot travel to workers.`, {
+        file: CONFIG_FILE,
+        fix: "Give its hub name, or an absolute path that every worker has.",
+      });
+    }
+  }
+  return terms;
+}
+
+export function rolesOf({ config: { agent, judge } }: Terms): Role[] {
+  return judge ? [agent, judge] : [agent];
+}
+
+/** Why a worker with this sandbox, whose keys may go to `allowedUrls` besides the vendors, will not serve the run. */
+export function refusalOf(terms: Terms, sandbox: Sandbox, allowedUrls: string[]): string | null {
+  for (const { baseUrl, apiKeyEnv, login } of rolesOf(terms)) {
+    if (!baseUrl || !(apiKeyEnv || login)) continue;
+    const { origin } = new URL(baseUrl);
+    if (allowedUrls.some((url) => new URL(url).origin === origin)) continue;
+    return `The run would send the worker's ${apiKeyEnv ?? "login"} to ${origin}. To allow that, start the worker with --allow-url ${origin}.`;
+  }
+  if (sandbox.kind === terms.sandbox) return null;
+  return `The run records the sandbox "${terms.sandbox}", and the worker's is "${sandbox.kind}". Give both machines the same sandbox.`;
+}
