@@ -3,11 +3,17 @@ import { posix } from "node:path";
 import { expect, test } from "vitest";
 
 const ROWS = [
+  "util",
+  "parse",
   "core",
   "skill suite model workspace candidate ledger gate standing",
   "agent grade improver report",
   "trial",
+  "workers batch project",
+  "run decide",
+  "verdict cases status",
   "loop",
+  "check studies setup",
   "ops",
   "tui http mcp",
   "cli index.ts",
@@ -38,4 +44,9 @@ test("the gate and standing do no input or output", () => {
       .filter((source) => importsOf(source).some((name) => /^node:(fs|child_process|http)|\/git\.js$/.test(name)))
       .map(({ path }) => path),
   ).toEqual([]);
+});
+
+test("each folder of tests mirrors a folder of the source", () => {
+  const folders = readdirSync("test", { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  expect(folders.map(({ name }) => name).filter((name) => rowOf(name) < 0)).toEqual(["fixtures", "support"]);
 });
