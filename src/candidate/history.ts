@@ -76,14 +76,16 @@ export class History {
   /** Whether a verdict's state depends on the files as they are now. */
   isWaiting(verdict: VerdictRecord): boolean {
     const { candidate } = verdict;
-    return isQueued(verdict.verdict) && !this.decisions.has(candidate) && !this.#replacements.has(candidate);
+    const open = isQueued(verdict.verdict) || verdict.trade !== undefined;
+    return open && !this.decisions.has(candidate) && !this.#replacements.has(candidate);
   }
 
   candidate(verdict: VerdictRecord, now: Bindings | null, owners: string[]): Candidate {
     const decision = this.decisions.get(verdict.candidate);
     const waiting = this.isWaiting(verdict);
     const moved = waiting ? this.moved(verdict, now) : [];
-    const open = waiting ? (moved.length > 0 ? "stale" : "queued") : "dropped";
+    const current = verdict.trade ? "offered" : "queued";
+    const open = waiting ? (moved.length > 0 ? "stale" : current) : "dropped";
     const conflicts = this.jointsOf(verdict.candidate)
       .filter((joint) => joint.verdict === "regressed")
       .map((joint) => {

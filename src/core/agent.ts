@@ -61,6 +61,8 @@ export interface Workspace {
 
 export interface AgentTask {
   input: string;
+  /** The user's later turns. Each is sent when the agent has answered the one before. */
+  followUps?: string[];
   /** The skills of this arm, and no others. */
   skills: Skill[];
   settings: SuiteSettings;

@@ -24,11 +24,14 @@ export function tokensOf(usage: Usage): number {
  * - `fatal`: no later call can work either (a refused key, an unknown model, a missing program).
  * - `outage`: this call failed, after its retries.
  * - `aborted`: the call's signal fired. Only the signal's owner knows whether that was a deadline or an interruption.
+ * - `quota`: the provider's allowance is used up for now. The run stops, and the message says when to resume.
  * - `budget`: the meter refused the call.
  */
 export interface Fault {
-  kind: "fatal" | "outage" | "aborted" | "budget";
+  kind: "fatal" | "outage" | "aborted" | "quota" | "budget";
   message: string;
+  /** A `fatal` fault of a suite's own tool, which is no reason to stop the skills that do not use it. */
+  ofSuite?: boolean;
 }
 
 export type Result<T> = { ok: true; value: T } | { ok: false; fault: Fault };

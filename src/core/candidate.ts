@@ -13,6 +13,10 @@ export function isQueued(verdict: Verdict): boolean {
 export const Mode = z.enum(["manual", "eval", "canary"]);
 export type Mode = z.infer<typeof Mode>;
 
+/** The cases, by id, that a change mends and those that it gives up. */
+export const Trade = z.object({ gained: z.array(z.string()), lost: z.array(z.string()) });
+export type Trade = z.infer<typeof Trade>;
+
 /** What is recorded of a candidate. Its state is never recorded. */
 export const CandidateFacts = z.object({
   skill: z.string(),
@@ -39,12 +43,18 @@ export const CandidateFacts = z.object({
   /** What the verdict does not show. */
   limits: z.array(z.string()),
   mode: Mode,
+  /** Present on a `regressed` candidate that gains enough to be offered to the owner. */
+  trade: Trade.optional(),
+  /** The candidate at the top of its stack, if this one was proved and guarded only as a part of that. */
+  guardedIn: z.string().optional(),
+  /** The versions of the co-deployed skills beside which it was guarded, by name: the active one, then any queued one. */
+  guardedWith: z.record(z.string(), z.array(z.string())).optional(),
 });
 
 export const Candidate = z.object({
   id: z.string(),
   ...CandidateFacts.shape,
-  state: z.enum(["queued", "dropped", "adopted", "rejected", "stale", "rolled-back"]),
+  state: z.enum(["queued", "offered", "dropped", "adopted", "rejected", "stale", "rolled-back"]),
   /** What has changed since the verdict, for a candidate that is not yet decided. */
   moved: z.array(Moved),
   /** Whose queue it is in. */

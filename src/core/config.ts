@@ -90,6 +90,7 @@ export const Config = z.strictObject({
     .strictObject({
       alpha: z.number().gt(0).max(0.5).default(0.05).describe("The chance of a false gain in one sweep of a skill."),
       requireHeldoutGain: z.boolean().default(false),
+      offerTrades: z.boolean().default(true).describe("Offer a change that mends many cases and breaks a few."),
       maxEditChars: count.default(600),
       heldoutLimit: count.default(20).describe("Consultations after which a held-out case counts as worn."),
     })

@@ -15,6 +15,8 @@ export const CellCounts = Counts.extend({
   why: z.array(z.string()),
   /** The hash of one transcript that shows the cell's usual outcome. */
   transcript: z.string().nullable(),
+  /** The mean share of its checks that held. */
+  score: z.number().optional(),
 });
 export type CellCounts = z.infer<typeof CellCounts>;
 
@@ -71,6 +73,8 @@ export const ComparedCell = CellName.extend({
   after: CellCounts,
   /** `retried`: suspected of a loss, tried again and cleared. `skipped`: the change could not reach it. */
   mark: z.enum(["improved", "broke", "retried", "skipped"]).nullable(),
+  /** The single checks that were mended and that broke, each in a few words. */
+  checks: z.object({ mended: z.array(z.string()), broke: z.array(z.string()) }).optional(),
 });
 export type ComparedCell = z.infer<typeof ComparedCell>;
 
@@ -95,5 +99,9 @@ export const Evidence = z.object({
   /** The drop in pass rate that could have gone unseen. */
   missable: Missable.nullable(),
   trialsToSettle: z.number().nullable(),
+  /** Repeats agreed, so each case was run once or twice, and what moved is a plain fact with no odds. */
+  steady: z.boolean().optional(),
+  /** How many of the checks that gate there are, and how many of them a model judged. */
+  checks: z.object({ all: z.number(), judged: z.number() }).optional(),
 });
 export type Evidence = z.infer<typeof Evidence>;

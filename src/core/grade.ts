@@ -17,5 +17,10 @@ export const Grade = z.object({
   checks: z.array(CheckResult),
   /** One for each prose criterion. They move the outcome only where the suite lets the judge gate. */
   judgments: z.array(CheckResult),
+  /**
+   * What the gate scores: each check that gates, from 0 to 1, in the same order in every trial of a case in an arm.
+   * Null where it gave no grade. All are 0 when the agent gave no answer. Absent in transcripts of earlier releases.
+   */
+  scores: z.array(z.object({ check: z.string(), score: z.number().nullable() })).optional(),
 });
 export type Grade = z.infer<typeof Grade>;

@@ -28,6 +28,17 @@ export interface Attempt {
   /** Safe to show: it says nothing of held-out cases. */
   reason: string;
   byOwner: boolean;
+  /** The regression cases that it mended and broke, by id. */
+  mended?: string[];
+  broke?: string[];
+}
+
+/** A change that mends some cases and breaks others. Proposals replace it: they apply to the skill without it. */
+export interface Repair {
+  proposal: Proposal;
+  mended: string[];
+  /** Trials with the change, on regression cases that pass without it. */
+  broke: Example[];
 }
 
 /** All that an improver is given. Nothing in it comes from a held-out case. */
@@ -37,6 +48,7 @@ export interface Brief {
   passing: Example[];
   /** Oldest first. */
   rejected: Attempt[];
+  repair?: Repair;
   /** The agent never chose to load the skill, so only its description can matter. */
   neverLoaded: boolean;
   maxEditChars: number;

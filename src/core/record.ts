@@ -28,6 +28,11 @@ const RunBody = z.object({
   command: z.string(),
   complete: z.boolean(),
   spent: Spent,
+  /** How long it took, and what stopped it early. */
+  ms: z.number().optional(),
+  stopped: Stop.nullable().optional(),
+  /** For a night: its outcome in one line, and with nothing queued, why. */
+  summary: z.string().optional(),
   /** The hash of each of its files in `ledger/trials/`. A resumed run has several. */
   trials: z.record(z.string(), z.string()),
   ...Bindings.pick({ agent: true, model: true, answered: true }).shape,

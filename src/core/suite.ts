@@ -15,7 +15,8 @@ export type CheckBody =
   | { kind: "json-schema"; schema: Record<string, unknown> | boolean }
   /** With neither `equals` nor `set`, the path only has to exist. */
   | { kind: "json"; path: string; equals?: unknown; set?: unknown[] }
-  | { kind: "run"; command: string }
+  /** With `minScore`, the command prints a score from 0 to 1, and the check holds at that score or more. */
+  | { kind: "run"; command: string; minScore?: number }
   | { kind: "file-exists"; path: string }
   | { kind: "file-contains"; path: string; text?: string; regex?: { source: string; flags: string } }
   | { kind: "max-words" | "max-tool-calls"; limit: number }
@@ -38,6 +39,8 @@ export interface Case {
   id: string;
   set: CaseSet;
   input: string;
+  /** The user's later turns, sent in order. */
+  followUps?: string[];
   /** In the workspace from the start, the same in every arm. */
   files: Files;
   /** Put in the workspace only after the agent has finished, for `run` checks. */

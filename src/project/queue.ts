@@ -80,7 +80,10 @@ export function queuedStack(
 ): VerdictRecord[] {
   const top = [...history.verdicts.values()].findLast(
     (verdict) =>
-      verdict.skill === skill.name && history.isWaiting(verdict) && history.moved(verdict, bindings).length === 0,
+      verdict.skill === skill.name &&
+      !verdict.trade &&
+      history.isWaiting(verdict) &&
+      history.moved(verdict, bindings).length === 0,
   );
   return top ? history.pending(top, skill.version) : [];
 }

@@ -54,7 +54,10 @@ export async function runTrial(bench: Bench, spec: TrialSpec, { signal, meter }:
   try {
     const started = performance.now();
     const run = await withDeadline(signal, timeouts.agent, (signal) =>
-      agent.run({ input: testCase.input, skills, settings, workspace }, { signal, meter: agentMeter }),
+      agent.run(
+        { input: testCase.input, followUps: testCase.followUps, skills, settings, workspace },
+        { signal, meter: agentMeter },
+      ),
     );
     measured.ms = Math.round(performance.now() - started);
     if (run === "late") {

@@ -14,7 +14,11 @@ export const GONE_BEATS = 3;
 /** Beats before a side that is connected, and silent, counts as gone. */
 export const SILENT_BEATS = 30;
 
-const Fault = z.object({ kind: z.enum(["fatal", "outage", "aborted", "budget"]), message: z.string() });
+const Fault = z.object({
+  kind: z.enum(["fatal", "outage", "aborted", "quota", "budget"]),
+  ofSuite: z.boolean().optional(),
+  message: z.string(),
+});
 const measured = { agentTokens: z.number(), ms: z.number(), model: z.string().nullable() };
 const Result = z.union([
   z.object({ ...measured, transcript: Transcript, grade: Grade }),
