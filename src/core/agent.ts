@@ -21,6 +21,21 @@ export const Step = z.discriminatedUnion("type", [
 ]);
 export type Step = z.infer<typeof Step>;
 
+/** Text between two steps. `after` is how many steps came before it. */
+const Aside = z.object({ after: z.number().int().min(0), text: z.string() });
+
+export const WrittenFile = z.object({
+  /** Relative to the workspace. */
+  path: z.string(),
+  change: z.enum(["added", "changed", "removed"]),
+  bytes: z.number(),
+  /** What it holds at the end. Null where it is removed, is not text, or is too large to read. */
+  text: z.string().nullable(),
+  /** The middle of `text` is missing. */
+  cut: z.boolean().optional(),
+});
+export type WrittenFile = z.infer<typeof WrittenFile>;
+
 /** What an agent did in one trial. It holds no times, ids or temporary paths, so equal runs are stored once. */
 export const Transcript = z.object({
   input: z.string(),
@@ -36,8 +51,28 @@ export const Transcript = z.object({
   chose: z.boolean(),
   /** False where the agent does not report its tool calls. */
   toolsReported: z.boolean(),
+  /** The user's later turns that were sent. The answer to the turn before each is the `text` step before it. */
+  followUps: z.array(Aside).optional(),
+  /** The model's thinking, for people to read. It is never graded. */
+  thinking: z.array(Aside).optional(),
+  /** What the agent left in its workspace, before any check ran. Absent where that was not recorded. */
+  files: z.array(WrittenFile).optional(),
+  /** How many more files it touched than `files` lists. */
+  moreFiles: z.number().optional(),
 });
 export type Transcript = z.infer<typeof Transcript>;
+
+export type Moment = Step | { type: "user"; text: string } | { type: "thinking"; text: string };
+
+/** All that lies between the first input and the final answer, in order. */
+export function timeline({ steps, followUps = [], thinking = [] }: Transcript): Moment[] {
+  const placed = [
+    ...followUps.map(({ after, text }) => ({ after, moment: { type: "user" as const, text } })),
+    ...thinking.map(({ after, text }) => ({ after, moment: { type: "thinking" as const, text } })),
+    ...steps.map((moment, after) => ({ after, moment })),
+  ];
+  return placed.sort((a, b) => a.after - b.after).map(({ moment }) => moment);
+}
 
 export interface CommandResult {
   /** Null when the command was ended. */
