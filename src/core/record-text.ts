@@ -25,7 +25,7 @@ export function recordText(record: LedgerRecord): string {
     case "test":
       return `${record.skill} ${record.file}: ${record.passed} passed, ${record.failed} failed`;
     case "adopt":
-      return `${record.by} adopted ${record.candidates.join(", ")}${record.forced ? " against the verdict" : ""} (${record.skill} ${versions(record.baseline, record.version)}): ${record.reason}`;
+      return `${record.by} adopted ${record.candidates.join(", ")}${record.forced ? " against the verdict" : ""}${record.trade ? `, giving up ${record.trade.lost.join(", ")}` : ""} (${record.skill} ${versions(record.baseline, record.version)}): ${record.reason}`;
     case "reject":
       return `${record.by} rejected ${record.candidates.join(", ")} (${record.skill}): ${record.reason}`;
     case "rollback":

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Bindings } from "./bindings.js";
-import { CandidateFacts, Changes, Mode } from "./candidate.js";
+import { CandidateFacts, Changes, Mode, Trade } from "./candidate.js";
 import { Spent } from "./events.js";
 import { Arms, Evidence, MeasuredCell, Triggers } from "./evidence.js";
 
@@ -165,7 +165,14 @@ const decisionFields = {
   baseline: z.string().nullable(),
   version: z.string().nullable(),
 };
-const AdoptBody = z.object({ type: z.literal("adopt"), ...decisionFields, forced: z.boolean(), changes: Changes });
+const AdoptBody = z.object({
+  type: z.literal("adopt"),
+  ...decisionFields,
+  forced: z.boolean(),
+  changes: Changes,
+  /** For a trade: the cases that it mends, and those that the owner gave up. */
+  trade: Trade.optional(),
+});
 const RejectBody = z.object({ type: z.literal("reject"), ...decisionFields });
 const RollbackBody = z.object({ type: z.literal("rollback"), ...decisionFields, undoes: z.string() });
 

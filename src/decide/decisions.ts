@@ -13,16 +13,25 @@ import { RatchetError } from "../util/errors.js";
 import { git } from "../util/git.js";
 import { short } from "../util/hash.js";
 import { withLock } from "../util/lock.js";
+import { plural } from "../util/text.js";
 
 const refuse = (problem: string, fix?: string): RatchetError => new RatchetError("refused", problem, { fix });
 
-/** Makes a candidate's exact version active, with its ancestors. `force` overrules a verdict, never a moved binding. */
-export function adopt(opened: Project, id: string, reason: string, force: boolean): Promise<WholeRecord<"adopt">> {
+interface Adoption {
+  id: string;
+  reason: string;
+  /** Overrules a verdict or an earlier decision, never a moved binding. */
+  force: boolean;
+  acceptTrade: boolean;
+}
+
+/** Makes a candidate's exact version active, with its ancestors. */
+export function adopt(opened: Project, { id, reason, force, acceptTrade }: Adoption): Promise<WholeRecord<"adopt">> {
   return deciding(opened, async (project, by, head) => {
     const { root, ledger } = project;
     const history = historyOf(project);
     const verdict = findVerdict(history, id);
-    const { candidate } = verdict;
+    const { candidate, trade } = verdict;
     const decision = history.decisions.get(candidate);
     const active = activeSkill(project, verdict.skill);
     if (decision?.type === "adopt" && active?.version !== verdict.base)
@@ -34,8 +43,16 @@ export function adopt(opened: Project, id: string, reason: string, force: boolea
       (decision &&
         decision.type !== "adopt" &&
         `${candidate} was ${decision.type === "reject" ? "rejected" : "rolled back"} by ${decision.by}.`) ||
-      (!isQueued(verdict.verdict) && `The verdict on ${candidate} is ${verdict.verdict}. ${verdict.reasons.join(" ")}`);
+      (!isQueued(verdict.verdict) &&
+        !trade &&
+        `The verdict on ${candidate} is ${verdict.verdict}. ${verdict.reasons.join(" ")}`);
     if (objection && !force) throw refuse(objection, "To adopt it all the same, add --force, which is recorded.");
+    if (trade && !acceptTrade && !force) {
+      throw refuse(
+        `${candidate} is a trade: it mends ${plural(trade.gained.length, "case")} and gives up ${trade.lost.join(", ")}.`,
+        "To take it, add --accept-trade. The record names the cases given up.",
+      );
+    }
 
     // A broken suite is named as that, and not as a changed one.
     if (active) await project.suite(active);
@@ -53,13 +70,15 @@ export function adopt(opened: Project, id: string, reason: string, force: boolea
     const changes = changesBetween(active.files, version.files);
     const candidates = stack.map((step) => step.candidate);
     const facts = { skill: active.name, candidates, by, reason, baseline: active.version, version: version.version };
+    const forced = Boolean(objection || (trade && !acceptTrade));
     const record = ledger.draft({
       type: "adopt",
       ...facts,
-      forced: Boolean(objection),
+      forced,
       changes: saveChanges(root, changes),
+      ...(trade && { trade }),
     });
-    const message = `Adopt ${candidates.join(", ")} for ${active.name}${objection ? " (forced)" : ""}\n\n${reason}`;
+    const message = `Adopt ${candidates.join(", ")} for ${active.name}${forced ? " (forced)" : ""}\n\n${reason}${trade ? `\n\nGives up: ${trade.lost.join(", ")}` : ""}`;
     await commitDecision(root, { head, record, message, skill: { version, changes } });
     return record;
   });

@@ -27,7 +27,7 @@ const OFFERED = {
   propose: { fields: ["skill", "from", "why", ...SPENDING], paths: ["from"] },
   queue: { fields: ["all", "skill", "owner", ...AGENT] },
   show: { fields: ["id", "transcripts", ...AGENT] },
-  adopt: { fields: ["id", "reason", "force", ...AGENT] },
+  adopt: { fields: ["id", "reason", "force", "acceptTrade", ...AGENT] },
   reject: { fields: ["id", "reason"] },
   rollback: { fields: ["skill", "reason"] },
   log: { fields: ["skill", "limit"] },

@@ -10,9 +10,10 @@ export const operation = defineOperation({
     id: candidateId,
     reason,
     force: z.boolean().default(false).describe("Adopt against the verdict; this is recorded"),
+    acceptTrade: z.boolean().default(false).describe("Take a trade; the record names the cases given up"),
     ...agentFlags,
   }),
   positional: ["id"],
   output: AdoptRecord,
-  run: async (asked, { directory }) => adopt(await openProject(directory, asked), asked.id, asked.reason, asked.force),
+  run: async (asked, { directory }) => adopt(await openProject(directory, asked), asked),
 });

@@ -31,7 +31,16 @@ export const batchFlag = {
 
 export const skillName = z.string().min(1).describe("A skill's name or folder");
 export const candidateId = z.string().min(1).describe("A candidate's id, or its first characters");
-export const reason = z.string().trim().min(1, "Say why").describe("Why; it is recorded and committed");
+/** What is left when a suggested command is pasted as it stands: dots, or a slot such as <why> or $REASON. */
+const PLACEHOLDER =
+  /^["'“”‘’]*([\p{P}\s]*|<[^<>]*>|\[[\p{L} ]*\]|\{+[\p{L} ]*\}+|\$\w+|why|reason|your reason( here)?|todo|tbd)["'“”‘’]*$/iu;
+
+export const reason = z
+  .string()
+  .trim()
+  .min(1, "Say why")
+  .refine((text) => text.length > 80 || !PLACEHOLDER.test(text), "That is a placeholder. Say why in your own words")
+  .describe("Why; it is recorded and committed");
 
 export function runOptions(
   command: string,

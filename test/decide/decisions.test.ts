@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { Ledger } from "../../src/ledger/ledger.js";
 import { folder, skillText } from "../support/builders.js";
 import { COLOURS, caseOf, change, FIX, obey, rules, skillFiles, world } from "../support/world.js";
 
@@ -100,6 +101,30 @@ describe("adopt", () => {
     await expect(repo.api.adopt({ id, reason: "I like red" })).rejects.toThrow(/no-gain.*--force/);
     expect(await repo.api.adopt({ id, reason: "I like red", force: true })).toMatchObject({ forced: true });
     expect(repo.read(SKILL)).toContain("sky say red");
+  });
+
+  test("a trade needs --accept-trade, and the record names the cases given up", async () => {
+    const { repo, id, state } = await queued();
+    const ledger = new Ledger(repo.root);
+    const trade = { gained: ["sky", "sea"], lost: ["grass"] };
+    const verdict = ledger.open(ledger.records().findLast(({ type }) => type === "verdict"));
+    ledger.append({ ...verdict, verdict: "regressed", trade });
+    expect(await state()).toBe("offered");
+    await expect(repo.api.adopt({ id, reason: "Worth it" })).rejects.toThrow(/gives up grass.*--accept-trade/);
+    expect(await repo.api.adopt({ id, reason: "Worth it", acceptTrade: true })).toMatchObject({ trade, forced: false });
+    expect([await state(), repo.git("log", "-1", "--format=%b")]).toEqual([
+      "adopted",
+      expect.stringContaining("Gives up: grass"),
+    ]);
+  });
+
+  test("a placeholder is no reason", async () => {
+    const { repo, id } = await queued();
+    for (const reason of ["…", "...", '"…"', "<why>", "<your reason>", "[reason]", "$REASON", "WHY", " - "]) {
+      await expect(repo.api.adopt({ id, reason })).rejects.toThrow(/placeholder/);
+      await expect(repo.api.reject({ id, reason })).rejects.toThrow(/placeholder/);
+    }
+    expect((await repo.api.adopt({ id, reason: "好" })).reason).toBe("好");
   });
 
   test.each([
