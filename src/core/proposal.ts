@@ -4,8 +4,25 @@ import type { Call, Result } from "./call.js";
 import type { Skill } from "./skill.js";
 import type { Case } from "./suite.js";
 
-export const Proposal = z.object({ file: z.string(), find: z.string(), replace: z.string(), why: z.string() });
+/** Places that one idea may touch. */
+export const MAX_EDITS = 3;
+/** Proposals in one reply. */
+export const MAX_PROPOSALS = 4;
+
+export const Edit = z.object({ file: z.string(), find: z.string(), replace: z.string() });
+export type Edit = z.infer<typeof Edit>;
+
+/** One idea. `file`, `find` and `replace` are its first edit; `edits` holds them all, where there are several. */
+export const Proposal = Edit.extend({ why: z.string(), edits: z.array(Edit).optional() });
 export type Proposal = z.infer<typeof Proposal>;
+
+export function editsOf({ file, find, replace, edits }: Proposal): Edit[] {
+  return edits ?? [{ file, find, replace }];
+}
+
+export function proposalOf([first, ...rest]: [Edit, ...Edit[]], why: string): Proposal {
+  return { ...first, why, ...(rest.length > 0 && { edits: [first, ...rest] }) };
+}
 
 /** One trial of a regression case, as the improver may see it. */
 export interface Example {
@@ -49,13 +66,18 @@ export interface Brief {
   /** Oldest first. */
   rejected: Attempt[];
   repair?: Repair;
+  /** Counts from 1 in each loop. */
+  attempt?: number;
   /** The agent never chose to load the skill, so only its description can matter. */
   neverLoaded: boolean;
   maxEditChars: number;
 }
 
-/** `unusable`: the reply held no proposal, for example because it was cut off. */
-export type ImproverReply = { proposal: Proposal } | { giveUp: string } | { unusable: string };
+/**
+ * `proposals` are alternatives, the likeliest first, and each applies to the brief's skill by itself.
+ * `unusable`: the reply held no proposal, for example because it was cut off.
+ */
+export type ImproverReply = { proposals: Proposal[]; proposal: Proposal } | { giveUp: string } | { unusable: string };
 
 export interface Improver {
   propose(brief: Brief, call: Call): Promise<Result<ImproverReply>>;

@@ -1,10 +1,10 @@
 import type { Agent, Workspace } from "../core/agent.js";
 import { ok } from "../core/call.js";
-import type { Brief, Example, Improver } from "../core/proposal.js";
+import type { Brief, Edit, Example, Improver, Proposal } from "../core/proposal.js";
 import { DEFAULT_SETTINGS, type SuiteSettings } from "../core/suite.js";
 import type { Files } from "../util/files.js";
 import { briefText, exampleText, jobText } from "./prompt.js";
-import { CUT_OFF, replyInText } from "./reply.js";
+import { CUT_OFF, replyInText, replyWith } from "./reply.js";
 
 const SETTINGS: SuiteSettings = { ...DEFAULT_SETTINGS, builtinTools: ["files"] };
 /** Characters of one trial's file. */
@@ -26,14 +26,26 @@ export function agentImprover(agent: Agent, open: (files: Files) => Workspace): 
         const { end, output } = result.value;
         if (end !== "finished") return ok(end === "limit" ? CUT_OFF : { unusable: "The agent refused to answer." });
         const reply = replyInText(output);
-        if (!("proposal" in reply) || Object.hasOwn(brief.skill.files, reply.proposal.file)) return ok(reply);
-        return ok({ proposal: { ...reply.proposal, file: reply.proposal.file.replace(/^(?:\.\/)?skill\//, "") } });
+        if (!("proposals" in reply)) return ok(reply);
+        return ok(
+          replyWith(
+            reply.proposals.map((proposal) => insideSkill(proposal, brief)),
+            "",
+          ),
+        );
       } finally {
         workspace.remove();
       }
     },
     close: async () => {},
   };
+}
+
+/** An agent often names a file as it saw it, under skill/. */
+function insideSkill(proposal: Proposal, { skill }: Brief): Proposal {
+  const inside = <T extends Edit>(edit: T): T =>
+    Object.hasOwn(skill.files, edit.file) ? edit : { ...edit, file: edit.file.replace(/^(?:\.\/)?skill\//, "") };
+  return { ...inside(proposal), ...(proposal.edits && { edits: proposal.edits.map(inside) }) };
 }
 
 function visibleFiles({ skill, failures, passing }: Brief): Files {

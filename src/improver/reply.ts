@@ -1,8 +1,12 @@
 import { z } from "zod";
-import { type ImproverReply, Proposal } from "../core/proposal.js";
+import { Edit, type ImproverReply, MAX_PROPOSALS, type Proposal, proposalOf } from "../core/proposal.js";
 import { oneLine } from "../util/text.js";
 
 const GiveUp = z.object({ giveUp: z.string().trim().min(1) });
+const Edits = z.object({ edits: z.tuple([Edit], Edit), why: z.string() });
+const OneEdit = Edit.extend({ why: z.string() });
+const Several = z.object({ proposals: z.array(z.unknown()).min(1) });
+const ANSWER_KEYS = ["giveUp", "find", "replace", "edits", "proposals"];
 
 /** Each unclosed object costs a pass over the text. */
 const MAX_UNCLOSED = 20;
@@ -30,7 +34,7 @@ export function replyInText(text: string): ImproverReply {
     opening.lastIndex = end;
     const value = parsed(answer.slice(match.index, end));
     const found = value && unwrapped(value);
-    if (found && ("giveUp" in found || "find" in found || "replace" in found)) reply = replyInValue(found);
+    if (found && ANSWER_KEYS.some((key) => key in found)) reply = replyInValue(found);
   }
   return reply;
 }
@@ -38,10 +42,24 @@ export function replyInText(text: string): ImproverReply {
 export function replyInValue(value: unknown): ImproverReply {
   const giveUp = GiveUp.safeParse(value);
   if (giveUp.success) return giveUp.data;
-  const proposal = Proposal.safeParse(value);
-  if (proposal.success) return { proposal: proposal.data };
-  const missing = proposal.error.issues.flatMap(({ path }) => path).join(", ");
-  return { unusable: `A proposal needs file, find, replace and why, each as text. Missing: ${missing || "all"}.` };
+  const read = (Several.safeParse(value).data?.proposals ?? [value]).map(proposalIn);
+  // One that is malformed does not cost the others their turn.
+  return replyWith(
+    read.filter((each) => typeof each !== "string"),
+    `A proposal needs file, find, replace and why, each as text. Missing: ${read[0]}.`,
+  );
+}
+
+export function replyWith(proposals: Proposal[], unusable: string): ImproverReply {
+  const [proposal] = proposals;
+  return proposal ? { proposals: proposals.slice(0, MAX_PROPOSALS), proposal } : { unusable };
+}
+
+/** The proposal, or the names of the fields that it lacks. */
+function proposalIn(value: unknown): Proposal | string {
+  const { data, error } = (Array.isArray(Object(value).edits) ? Edits : OneEdit).safeParse(value);
+  if (!data) return error.issues.map(({ path }) => path.join(".")).join(", ") || "all";
+  return "edits" in data ? proposalOf(data.edits, data.why) : data;
 }
 
 /** Servers that do not parse tool calls pass them on as text, in the form `{name, arguments}`. */

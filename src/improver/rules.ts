@@ -1,7 +1,7 @@
-import type { Proposal } from "../core/proposal.js";
+import { editsOf, MAX_EDITS, type Proposal } from "../core/proposal.js";
 import type { Skill } from "../core/skill.js";
 import type { Case } from "../core/suite.js";
-import { applyProposal, difference } from "../skill/edit.js";
+import { applyEdit, applyProposal, difference } from "../skill/edit.js";
 import { graderTalk } from "../skill/grader-talk.js";
 import { canonical } from "../util/hash.js";
 import { listed, oneLine } from "../util/text.js";
@@ -37,18 +37,24 @@ interface ProposalToVet {
 /** The findings that mean an agent may misread the skill, or skip it. */
 const BROKEN_FORMAT = /^(?:no-front-matter|invalid-yaml|no-body|no-description|description-)/;
 
-/** The "One change" rules. They judge what really changed, whatever the proposal quotes around it. */
+/** The "One idea" rules. They judge what really changed, whatever the proposal quotes around it. */
 export function vetProposal({ skill, proposal, cases, earlier, maxEditChars, neverLoaded }: ProposalToVet): Vetting {
-  const applied = applyProposal(skill, proposal);
-  if ("problem" in applied) return { skill: null, problems: [applied.problem], notes: [] };
-  const edited = applied.skill;
-  const [path = skill.entry] = changedPaths(skill, edited);
+  const refused = (problem: string): Vetting => ({ skill: null, problems: [problem], notes: [] });
+  const edits = editsOf(proposal);
+  if (edits.length > MAX_EDITS) return refused(`It has ${edits.length} edits. One idea may have ${MAX_EDITS}.`);
+  const places: Place[] = [];
+  let edited = skill;
+  for (const edit of edits) {
+    const applied = applyEdit(edited, edit);
+    if ("problem" in applied) return refused(applied.problem);
+    places.push(placeOf(edited, applied.skill));
+    edited = applied.skill;
+  }
   const text = changedText(skill, edited);
-  const { removed, added } = difference([...text.before.trim()], [...text.after.trim()]);
-  const size = Math.max(removed.length, added.length);
-
-  const isEntry = path === skill.entry;
-  const scope = isEntry ? scopeOfProse(skill.body, edited.body) : scopeOfFile(path, text);
+  const size = places.reduce((sum, place) => sum + place.size, 0);
+  // Edits may undo each other.
+  const changes = squeeze(text.before) !== squeeze(text.after);
+  const instructs = changes && places.some(({ scope }) => scope !== "none");
   const describes = squeeze(skill.description) !== squeeze(edited.description);
   const capabilities = capabilitiesAdded(skill, edited);
   const keys = changedKeys(skill, edited);
@@ -56,16 +62,14 @@ export function vetProposal({ skill, proposal, cases, earlier, maxEditChars, nev
   const repeated = earlier.findLast((attempt) => repeats(attempt, skill, edited));
 
   const problems = [
-    scope === "none" && !describes && keys.length + format.length === 0 && "It changes nothing but spacing or layout.",
-    (scope === "several" || (scope === "one" && describes)) &&
-      "It changes more than one instruction. Touch one sentence, list item or short paragraph, or the description.",
+    !instructs && !describes && keys.length + format.length === 0 && "It changes nothing but spacing or layout.",
+    places.some(({ scope, describes }) => scope === "several" || (scope === "one" && describes)) &&
+      "It changes more than one instruction in one edit. Give each sentence, list item, short paragraph or description its own edit.",
     size > maxEditChars && `It is too large for one change: ${size} characters, and maxEditChars is ${maxEditChars}.`,
     ...capabilities.map((capability) => `It ${capability}.`),
     keys.length > 0 && `It changes ${listed(keys)} in the front matter, where only the description may change.`,
     ...format,
-    neverLoaded &&
-      scope !== "none" &&
-      "The agent never loaded the skill, so only a change to its description can help.",
+    neverLoaded && instructs && "The agent never loaded the skill, so only a change to its description can help.",
     repeated && repeatProblem(repeated),
     ...gamingProblems(cases, text),
   ];
@@ -93,6 +97,24 @@ export function vetHandwritten(change: { base: Skill; candidate: Skill; cases: C
     ...termsFrom(cases, text),
   ];
   return { skill: candidate, problems: problems.filter((problem) => typeof problem === "string"), notes };
+}
+
+/** What one edit touches. */
+interface Place {
+  scope: Scope;
+  describes: boolean;
+  size: number;
+}
+
+function placeOf(before: Skill, after: Skill): Place {
+  const [path = before.entry] = changedPaths(before, after);
+  const text = changedText(before, after);
+  const { removed, added } = difference([...text.before.trim()], [...text.after.trim()]);
+  return {
+    scope: path === before.entry ? scopeOfProse(before.body, after.body) : scopeOfFile(path, text),
+    describes: squeeze(before.description) !== squeeze(after.description),
+    size: Math.max(removed.length, added.length),
+  };
 }
 
 function scopeOfFile(path: string, { before, after }: ChangedText): Scope {

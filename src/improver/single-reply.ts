@@ -6,7 +6,7 @@ import type { Skill } from "../core/skill.js";
 import { instructionsOf } from "../skill/instructions.js";
 import { oneLine } from "../util/text.js";
 import { chooseFew, groupByCause } from "./causes.js";
-import { CUT_OFF } from "./reply.js";
+import { CUT_OFF, replyWith } from "./reply.js";
 
 // With these limits the prompt stays under 7,000 characters, whatever the brief holds.
 const MOST_CHOICES = 6;
@@ -117,7 +117,7 @@ function replyOf(text: string, choices: Choice[]): ImproverReply {
   }
   const choice = choices.find((offered) => offered.text === reply.old_instruction);
   if (!choice) return { unusable: "The reply named an instruction that was not offered." };
-  return { proposal: { ...choice.change(reply.new_instruction), why: reply.reason.trim() } };
+  return replyWith([{ ...choice.change(reply.new_instruction), why: reply.reason.trim() }], "");
 }
 
 /** A small model chooses among instructions almost blindly, so the words that they share with the failure rank them. */

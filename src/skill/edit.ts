@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Proposal } from "../core/proposal.js";
+import { type Edit, editsOf, type Proposal } from "../core/proposal.js";
 import type { Skill } from "../core/skill.js";
 import { decode, textOf } from "../parse/decode.js";
 import { bytesOf, type StoredFile, storeBytes } from "../util/files.js";
@@ -22,10 +22,33 @@ const windows1252: Encode = (text) => {
   return bytes.every((byte) => byte !== undefined) ? Buffer.from(bytes) : null;
 };
 
+export type Applied = { skill: Skill } | { problem: string };
+
+/** Makes each edit in turn, or none. */
+export function applyProposal(skill: Skill, proposal: Proposal): Applied {
+  return applyEdits(skill, editsOf(proposal));
+}
+
+/** For a skill that has changed since, and may hold some of the edits: text that is only added would apply twice. */
+export function reapplyProposal(skill: Skill, proposal: Proposal): Applied {
+  const isThere = ({ file, find, replace }: Edit): boolean => {
+    const target = skill.files[file];
+    return target !== undefined && replace.includes(find) && textOf(target).includes(replace.trim());
+  };
+  return applyEdits(
+    skill,
+    editsOf(proposal).filter((edit) => !isThere(edit)),
+  );
+}
+
+function applyEdits(skill: Skill, edits: Edit[]): Applied {
+  return edits.reduce<Applied>((made, edit) => ("skill" in made ? applyEdit(made.skill, edit) : made), { skill });
+}
+
 /** Makes one replacement, and keeps every other byte. New text takes the file's encoding and line ends. */
-export function applyProposal(skill: Skill, proposal: Proposal): { skill: Skill } | { problem: string } {
-  const shown = oneLine(proposal.file, 100);
-  const asked = posix.normalize(proposal.file.replaceAll("\\", "/"));
+export function applyEdit(skill: Skill, edit: Edit): Applied {
+  const shown = oneLine(edit.file, 100);
+  const asked = posix.normalize(edit.file.replaceAll("\\", "/"));
   if (/^(?:\/|[a-z]:|\.\.(?:\/|$))/i.test(asked)) return { problem: `The path ${shown} leaves the skill's folder.` };
   const path = pathIn(skill, asked);
   const file = path === undefined ? undefined : skill.files[path];
@@ -35,7 +58,7 @@ export function applyProposal(skill: Skill, proposal: Proposal): { skill: Skill 
   const text = textOf(file);
   if (text.includes("\0")) return { problem: `${path} is not a text file.` };
 
-  const [find, replace] = [tidy(proposal.find), tidy(proposal.replace)];
+  const [find, replace] = [tidy(edit.find), tidy(edit.replace)];
   const at = text.indexOf(find);
   const quoted = `The text to find, "${oneLine(find, 80)}",`;
   if (at < 0) return { problem: `${quoted} does not occur in ${path}. Copy it exactly, with its line breaks.` };

@@ -29,7 +29,7 @@ describe("a command improver", () => {
     const script = `const fs = require("fs");
       fs.writeFileSync("seen.json", JSON.stringify({ ...JSON.parse(fs.readFileSync(0)), home: process.env.HOME }));`;
     const { root, result } = await run(script + prints(PROPOSAL), { brief, call });
-    expect(result.value).toEqual({ proposal: PROPOSAL });
+    expect(result.value).toEqual({ proposals: [PROPOSAL], proposal: PROPOSAL });
     expect(call.meter.calls).toBe(1);
     expect(JSON.parse(readFileSync(join(root, "seen.json")))).toMatchObject({
       home: process.env.HOME,

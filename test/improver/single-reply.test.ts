@@ -54,7 +54,7 @@ const briefOf = (fields) => ({
 it("offers the instruction that resembles the failure, and keeps its list marker", async () => {
   const { offered, reply } = await propose();
   expect(offered).toEqual(["Write dates with slashes."]);
-  expect(reply).toEqual({ proposal: { file: "SKILL.md", find: offered[0], replace: "New words.", why: "Because." } });
+  expect(reply.proposals).toEqual([{ file: "SKILL.md", find: offered[0], replace: "New words.", why: "Because." }]);
 });
 
 it("moves to another failure, and then offers more, as attempts are dropped", async () => {
