@@ -30,7 +30,11 @@ export type CheckBody =
   /** `cites-version`: the answer names the bound product's version. `finished`: the run reached an end by itself. */
   | { kind: "read-only" | "cites-version" | "finished" };
 
-export type Check = CheckBody & { negated: boolean };
+/** `by` marks a check that a model wrote. No hash covers it, so the owner can drop the mark after reading the check. */
+export type Check = CheckBody & { negated: boolean; by?: "model" };
+
+/** The tag of a case that a model wrote. */
+export const MODEL_WRITTEN = "model-written";
 
 export type CaseSet = "regression" | "heldout";
 
@@ -51,7 +55,9 @@ export interface Case {
   checks: Check[];
   /** Prose about the right answer, for people, the judge and the improver. It is never matched. */
   note?: string;
-  /** Covers the input, files, `applies` and checks; not the id, set, tags or place. */
+  /** A right answer in full, for probing the checks. It is never matched, and the agent never sees it. */
+  reference?: string;
+  /** Covers the input, follow-ups, files, `applies` and checks; not the id, set, tags or place. */
   hash: string;
   /** Where the case is written, relative to the repository. */
   file: string;
@@ -68,12 +74,22 @@ export interface CommandTool {
   readOnly: boolean;
 }
 
+/** The values of `env` and `headers` are as written, so that a variable's value is in no hash and no record. */
+export interface McpServer {
+  name: string;
+  /** Started from the repository root, and spoken to over standard input and output. Empty where there is a `url`. */
+  command: string[];
+  env?: Record<string, string>;
+  /** A running server that speaks Streamable HTTP. */
+  url?: string;
+  headers?: Record<string, string>;
+}
+
 export interface SuiteSettings {
   /** `contract` is relative to the repository, and `hash` covers its bytes. */
   product?: { name: string; version: string; contract: string; hash: string };
   tools: CommandTool[];
-  /** MCP servers over standard input and output, started from the repository root. */
-  mcp: { name: string; command: string[] }[];
+  mcp: McpServer[];
   /** Which of the agent's own tools are offered. */
   builtinTools: ("files" | "shell")[];
   network: boolean;

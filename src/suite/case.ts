@@ -9,10 +9,14 @@ import { toChecks } from "./checks.js";
 import { locate, type Place, readTree, workspacePath } from "./place.js";
 import { type Fixtures, NativeCase } from "./schema.js";
 
-/** Covers what a trial runs and is graded by; not the id, set, tags, note or place. */
-export function caseHash(item: Pick<Case, "input" | "files" | "checkFiles" | "applies" | "checks">): string {
-  const { input, files, checkFiles, applies, checks } = item;
-  return hashOf({ input, files: hashFiles(files), checkFiles: hashFiles(checkFiles), applies, checks });
+/** Covers what a trial runs and is graded by; not the id, set, tags, note, reference or place. */
+export function caseHash(
+  item: Pick<Case, "input" | "followUps" | "files" | "checkFiles" | "applies" | "checks">,
+): string {
+  const { input, followUps, files, checkFiles, applies } = item;
+  const checks = item.checks.map(({ by: _, ...check }) => check);
+  const turns = followUps?.length ? { input, followUps } : { input };
+  return hashOf({ ...turns, files: hashFiles(files), checkFiles: hashFiles(checkFiles), applies, checks });
 }
 
 /** A native case with its fixtures read and its checks built. With no id written, its id is "" until `nameCases`. */
@@ -23,8 +27,10 @@ export async function toCase(at: Document, place: Place): Promise<Case> {
     const path = Array.isArray(written.expected) ? ["expected", index] : ["expected"];
     checks.push(...(await toChecks(item, partOf(at, ...path), place)));
   }
+  const followUps = [written.followUps ?? []].flat();
   const content = {
     input: written.input,
+    ...(followUps.length > 0 && { followUps }),
     files: readFixtures(written.files ?? {}, partOf(at, "files"), place),
     checkFiles: readFixtures(written.checkFiles ?? {}, partOf(at, "checkFiles"), place),
     applies: written.applies ?? true,
@@ -36,6 +42,7 @@ export async function toCase(at: Document, place: Place): Promise<Case> {
     ...content,
     tags: [written.tags ?? []].flat(),
     ...(written.note && { note: written.note }),
+    ...(written.reference && { reference: written.reference }),
     hash: caseHash(content),
     file: at.file,
     line: at.lineOf([]),

@@ -37,7 +37,7 @@ const builders: Builders = {
     if (given.length > 1) throw errorAt(at, "`json` takes only one of `equals`, `value` and `set`.", "Keep one.");
     return [{ kind: "json", path, ...(set ? { set } : given.length > 0 && { equals: given[0] }) }];
   },
-  run: (command) => [{ kind: "run", command }],
+  run: (operand) => [{ kind: "run", ...(typeof operand === "string" ? { command: operand } : operand) }],
   "file-exists": (paths, at) => paths.map((path) => ({ kind: "file-exists", path: checkedPath(path, at) })),
   "file-contains"({ path, text, regex }, at) {
     if ((text === undefined) === (regex === undefined)) {
@@ -78,13 +78,13 @@ export async function toChecks(item: z.output<typeof NativeCheck>, at: Document,
   for (const key of Object.keys(at.value as object)) {
     const kind = key.replace(/^not-/, "") as CheckKind;
     const written = item[key];
-    if (written === undefined) continue;
+    if (written === undefined || key === "by") continue;
     const operand = kind === "skill-used" && /^(true|false|yes|no)$/i.test(String(written)) ? flagOf(written) : written;
     const negated = (key !== kind) !== (operand === false && kind !== "json-schema");
     const build = builders[kind] as (operand: unknown, at: Document, place: Place) => CheckBody[];
     for (const body of build(operand, partOf(at, key), place)) {
       if (body.kind === "json-schema") await checkSchema(body.schema, partOf(at, key));
-      checks.push({ ...body, negated });
+      checks.push({ ...body, negated, ...(item.by === "model" && { by: "model" }) });
     }
   }
   return checks;

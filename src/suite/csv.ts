@@ -26,7 +26,9 @@ export function csvCases(text: string, file: string): Document[] {
     if (column || !plain(cell) || ASIDE.test(cell)) return column;
     throw refuse(header.index + 1, `Unknown column \`${cell.trim()}\`.`, suggestion(cell.trim(), COLUMNS));
   });
-  const twice = FIELDS.find((key) => key !== "expected" && columns.indexOf(key) !== columns.lastIndexOf(key));
+  const twice = FIELDS.find(
+    (key) => !/^(expected|followUps)$/.test(key) && columns.indexOf(key) !== columns.lastIndexOf(key),
+  );
   if (twice) throw refuse(header.index + 1, `The column \`${twice}\` is given twice.`, "Keep one of them.");
 
   const rows = readRows(lines.slice(header.index + 1).join("\n"), header.delimiter, file, header.index + 2);
@@ -101,11 +103,14 @@ function rowCase(columns: (string | undefined)[], cells: string[]): Record<strin
     const cell = cells[index];
     if (!column || !cell) continue;
     if (column === "expected") expected.push(...expectedIn(cell));
+    else if (column === "followUps") fields.followUps = [fields.followUps ?? [], jsonIn(cell) ?? cell].flat();
     else if (column === "tags") fields.tags = splitList(cell);
     else if (column === "files" || column === "checkFiles") fields[column] = jsonIn(cell) ?? splitList(cell);
     else if (FIELDS.includes(column)) fields[column] = cell;
     else
-      expected.push({ [column]: /json|file-contains|tool-called|module/.test(column) ? (jsonIn(cell) ?? cell) : cell });
+      expected.push({
+        [column]: /json|run|file-contains|tool-called|module/.test(column) ? (jsonIn(cell) ?? cell) : cell,
+      });
   }
   return { ...fields, expected };
 }

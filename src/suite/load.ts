@@ -64,7 +64,9 @@ export async function loadSuite(root: string, skill: Skill): Promise<Suite | nul
 
   const helpers = Object.entries({ ...named, ...helperHashes(visible), ...helperHashes(hidden) });
   const hash = hashOf({
-    cases: cases.map(({ id, set, hash, note }) => ({ id, set, hash, note })).sort((a, b) => byCodeUnit(a.id, b.id)),
+    cases: cases
+      .map(({ id, set, hash, note, reference }) => ({ id, set, hash, note, reference }))
+      .sort((a, b) => byCodeUnit(a.id, b.id)),
     // The contract is bound apart, so that a stale verdict can say which of the two changed.
     settings: { ...settings, product: settings.product && { ...settings.product, hash: undefined } },
     helpers: Object.fromEntries(helpers.filter(([path]) => path !== settings.product?.contract)),

@@ -12,9 +12,11 @@ function wordsOf(input: string): string[] {
   return input.normalize("NFKC").toLowerCase().match(WORD) ?? [input.trim()];
 }
 
+const turnsOf = ({ input, followUps = [] }: Case) => [input, ...followUps].join("\n");
+
 /** Equal for two cases that ask the same thing, whatever their letter case, spacing and punctuation. */
 export function questionOf(item: Case): string {
-  const words = wordsOf(item.input).map((word) => (/^\d/.test(word) ? ` ${word} ` : word));
+  const words = wordsOf(turnsOf(item)).map((word) => (/^\d/.test(word) ? ` ${word} ` : word));
   return `${hashFiles(item.files)}${words.join("")}`;
 }
 
@@ -65,7 +67,7 @@ function ownWords(cases: Case[]): Map<Case, Set<string>> {
   const phrasesOf = (words: string[]) =>
     words.map((_, index) => words.slice(Math.max(0, index - 3), index + 1).join(" "));
   const all = cases
-    .map((item) => ({ item, words: wordsOf(item.input) }))
+    .map((item) => ({ item, words: wordsOf(turnsOf(item)) }))
     .filter(({ words }) => words.length >= LONG_WORDS - 3);
   const uses = new Map<string, number>();
   for (const { words } of all) {

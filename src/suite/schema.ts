@@ -33,6 +33,12 @@ const Call = z.union([
   z.strictObject({ name: z.string().min(1), args: Data.optional(), refused: Flag.optional() }),
 ]);
 
+const ShellCommand = z.string().regex(/\S/, "must not be empty");
+const Score = z.preprocess(
+  (value) => (/^\d*[.,]?\d+$/.test(String(value)) ? Number(String(value).replace(",", ".")) : value),
+  z.number().min(0).max(1),
+);
+
 const operands = {
   contains: oneOrMore(z.union([Needle, z.strictObject({ text: Needle, ignoreCase: Flag.optional() })])),
   equals: z.union([Text, z.strictObject({ text: Text, ignoreCase: Flag.optional() })]),
@@ -47,7 +53,9 @@ const operands = {
     }),
     z.string().min(1),
   ]),
-  run: z.string().regex(/\S/, "must not be empty").describe("A shell command, run in the finished workspace."),
+  run: z
+    .union([ShellCommand, z.strictObject({ command: ShellCommand, minScore: Score.optional() })])
+    .describe("A shell command, run in the finished workspace. With `minScore`, it prints a score from 0 to 1."),
   "file-exists": oneOrMore(Filled),
   "file-contains": z.strictObject({ path: Filled, text: Needle.optional(), regex: Pattern.optional() }),
   "max-words": Limit,
@@ -71,9 +79,12 @@ export const CHECK_KEYS = Object.keys(operands).flatMap((kind) => [kind, `not-${
 
 const CheckMap = z
   .strictObject(
-    Object.fromEntries(CHECK_KEYS.map((key) => [key, operands[key.replace(/^not-/, "") as CheckKind].optional()])),
+    Object.fromEntries([
+      ...CHECK_KEYS.map((key) => [key, operands[key.replace(/^not-/, "") as CheckKind].optional()] as const),
+      ["by", z.literal("model").optional().describe("Marks a check that a model wrote.")] as const,
+    ] as [string, z.ZodType][]),
   )
-  .refine((map) => Object.keys(map).length > 0, "names no check");
+  .refine((map) => Object.keys(map).some((key) => key !== "by"), "names no check");
 
 export const NativeCheck = z.union([Needle, CheckMap]);
 
@@ -93,6 +104,10 @@ export const NativeCase = z.strictObject({
     .optional()
     .describe("Unique in the suite. Default: made from the input."),
   input: Filled.describe("What the agent is asked."),
+  followUps: z
+    .union([z.array(Filled), Filled])
+    .nullish()
+    .describe("The user's later turns, sent in order."),
   files: Fixtures.nullish().describe("The workspace's files: a path there, then a fixture's path or its content."),
   checkFiles: Fixtures.nullish().describe("Files that are added only after the agent has finished."),
   tags: z.union([z.array(Filled), Filled]).nullish(),
@@ -102,11 +117,30 @@ export const NativeCase = z.strictObject({
     .nullish()
     .describe("Checks that must all hold. Bare text means `contains`."),
   note: Text.nullish().describe("Prose about the right answer. It is never matched."),
+  reference: Text.nullish().describe("A right answer in full, for probing the checks. It is never matched."),
 });
 export type NativeCase = z.input<typeof NativeCase>;
 
 const Command = z.array(Filled).min(1).describe("The program and its arguments.");
 const ToolName = z.string().regex(/^[\w-]{1,64}$/, "may hold only letters, digits, `_` and `-`, 64 at most");
+
+const Values = z.record(z.string(), Text);
+
+const McpServer = z
+  .strictObject({
+    name: ToolName,
+    command: Command.optional(),
+    env: Values.optional().describe("Variables for the command. A value may name one of yours, after a `$`."),
+    url: z
+      .string()
+      .regex(/^(https?:\/\/|\$)\S+$/, "must start with http:// or https://")
+      .optional()
+      .describe("A running server, in place of `command`."),
+    headers: Values.optional().describe("Request headers for the `url`. A value may name a variable, after a `$`."),
+  })
+  .refine(({ command, url }) => !command !== !url, "needs either `command` or `url`")
+  .refine(({ env, url }) => !(env && url), "takes `headers` with a `url`; `env` is for a `command`")
+  .refine(({ headers, command }) => !(headers && command), "takes `env` with a `command`; `headers` is for a `url`");
 
 /** suite.yaml. */
 export const SettingsFile = z.strictObject({
@@ -125,7 +159,7 @@ export const SettingsFile = z.strictObject({
       }),
     )
     .default([]),
-  mcp: z.array(z.strictObject({ name: ToolName, command: Command })).default([]),
+  mcp: z.array(McpServer).default([]),
   builtinTools: z.array(z.enum(["files", "shell"])).optional(),
   network: Flag.default(false),
   judge: z.strictObject({ gates: Flag.default(false) }).prefault({}),

@@ -40,7 +40,10 @@ export async function readSettings(
   }
   const settings: SuiteSettings = {
     tools: withPaths("tools", written.tools),
-    mcp: withPaths("mcp", written.mcp),
+    mcp: withPaths(
+      "mcp",
+      written.mcp.map((server) => ({ ...server, command: server.command ?? [] })),
+    ),
     builtinTools: DEFAULT_SETTINGS.builtinTools.filter((name) => written.builtinTools?.includes(name) ?? true),
     network: written.network,
     judgeGates: written.judge.gates,

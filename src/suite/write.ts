@@ -24,12 +24,14 @@ function toNative(item: Case, fixtures: Files): NativeCase {
   return {
     id: item.id,
     input: item.input,
+    followUps: item.followUps,
     files: fixtureMap(item.files, fixtures),
     checkFiles: fixtureMap(item.checkFiles, fixtures),
     tags: item.tags.length > 0 ? item.tags : undefined,
     applies: item.applies ? undefined : false,
     expected: item.checks.length > 0 ? (item.checks.map(nativeCheck) as NativeCase["expected"]) : undefined,
     note: item.note,
+    reference: item.reference,
   };
 }
 
@@ -45,7 +47,7 @@ function fixtureMap(files: Files, fixtures: Files): NativeCase["files"] {
 }
 
 function nativeCheck(check: Check): Record<string, unknown> {
-  return { [`${check.negated ? "not-" : ""}${check.kind}`]: operandOf(check) };
+  return { [`${check.negated ? "not-" : ""}${check.kind}`]: operandOf(check), by: check.by };
 }
 
 function operandOf(check: Check): unknown {
@@ -60,7 +62,7 @@ function operandOf(check: Check): unknown {
     case "json":
       return { path: check.path, equals: check.equals, set: check.set };
     case "run":
-      return check.command;
+      return check.minScore === undefined ? check.command : { command: check.command, minScore: check.minScore };
     case "file-exists":
       return check.path;
     case "file-contains":
