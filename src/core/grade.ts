@@ -9,6 +9,8 @@ export const CheckResult = z.object({
   outcome: Outcome,
   /** A sentence; empty for a scripted pass. For a judgment, the judge's evidence. */
   why: z.string(),
+  /** From 0 to 1, where a grader printed one. */
+  score: z.number().optional(),
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 

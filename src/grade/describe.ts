@@ -29,7 +29,7 @@ function subjectOf(check: CheckBody): string {
       if (check.set) return `${check.path} is the set ${shown(check.set)}`;
       return check.equals === undefined ? `${check.path} exists` : `${check.path} equals ${shown(check.equals)}`;
     case "run":
-      return shown(check.command);
+      return `${shown(check.command)}${check.minScore === undefined ? "" : ` scores ${check.minScore} or more`}`;
     case "file-exists":
     case "module":
       return check.path;

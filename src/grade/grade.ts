@@ -10,6 +10,7 @@ import { describeCheck } from "./describe.js";
 import { fitsSchema, jsonAt } from "./json.js";
 import { judgeAnswer } from "./judge.js";
 import { moduleHolds } from "./module.js";
+import { type Checked, noAnswer } from "./no-answer.js";
 import { broken, NO_WORKSPACE, type Observation } from "./observation.js";
 import { citesVersion, contains, equals, matches, maxWords } from "./text.js";
 import { fileContains, fileExists, runs } from "./workspace.js";
@@ -39,42 +40,82 @@ type Scripted = Exclude<Check, { kind: "judge" }>;
 
 const DEFAULT_SECONDS = 60;
 const STAYS_OUT: Scripted = { kind: "skill-used", name: null, negated: true };
-const FINISHES: Scripted = { kind: "finished", negated: false };
+
+/** What the scripts found. A null result is a check that is not scored in this trial. */
+type Scripts = { check: Scripted; result: CheckResult | null }[];
 
 export async function grade(request: GradeRequest, call: Call): Promise<Result<Grade>> {
-  const wanted = scriptedChecks(request);
-  const scored = wanted.filter((check) => isScored(check, request));
-  // Taken first, because checks bring files of their own and may build things.
-  const changed = (scored.some(({ kind }) => kind === "read-only") && request.workspace?.changed()) || null;
-
-  const checks: CheckResult[] = [];
-  for (const check of scored) {
-    const seen = await observe(check, request, changed, call.signal).catch((error) =>
-      broken(`The check could not be made: ${messageOf(error)}`),
-    );
-    const cutShort = call.signal.aborted && (check.kind === "run" || check.kind === "module");
-    if (cutShort) return fault("aborted", "Grading was stopped.");
-    const outcome = "outcome" in seen ? seen.outcome : seen.holds === check.negated ? "fail" : "pass";
-    checks.push({ check: describeCheck(check), outcome, why: outcome === "pass" ? "" : seen.why });
-  }
-  // Checks that are not scored are listed only to say why a trial has nothing else to show.
-  if (scored.length === 0 && !request.case.checks.some(({ kind }) => kind === "judge")) {
-    const why = "Loading is not scored here: the agent had no choice, or does not report it.";
-    checks.push(...wanted.map((check): CheckResult => ({ check: describeCheck(check), outcome: "ungraded", why })));
-  }
-  return addJudgments(checks, request, call);
+  const scripts = await runScripts(request, call.signal);
+  if (!scripts.ok) return scripts;
+  const judged = await judgeAnswer(request, call);
+  return judged.ok ? ok(conclude(request, scripts.value, judged.value)) : judged;
 }
 
-/** The judging step alone: completes a grade from its scripted results, which may be stored ones. */
-export async function addJudgments(checks: CheckResult[], request: JudgeRequest, call: Call): Promise<Result<Grade>> {
-  const judged = await judgeAnswer(request, call);
-  if (!judged.ok) return judged;
-  const judgments = judged.value;
-  return ok({
-    outcome: outcomeOf(request.settings.judgeGates ? [...checks, ...judgments] : checks),
+export async function runScripts(request: GradeRequest, signal: AbortSignal): Promise<Result<Scripts>> {
+  // Taken first, because checks bring files of their own and may build things.
+  const changed =
+    (request.case.checks.some(({ kind }) => kind === "read-only") && request.workspace?.changed()) || null;
+  const results: Scripts = [];
+  for (const check of scriptedChecks(request)) {
+    if (!isScored(check, request)) {
+      results.push({ check, result: null });
+      continue;
+    }
+    const seen = await observe(check, request, changed, signal).catch((error) =>
+      broken(`The check could not be made: ${messageOf(error)}`),
+    );
+    const cutShort = signal.aborted && (check.kind === "run" || check.kind === "module");
+    if (cutShort) return fault("aborted", "Grading was stopped.");
+    results.push({ check, result: resultOf(check, seen) });
+  }
+  return ok(results);
+}
+
+function resultOf(check: Scripted, seen: Observation): CheckResult {
+  const outcome = "outcome" in seen ? seen.outcome : seen.holds === check.negated ? "fail" : "pass";
+  const score = "score" in seen ? seen.score : undefined;
+  return {
+    check: describeCheck(check),
+    outcome,
+    why: outcome === "pass" ? "" : seen.why,
+    ...(score !== undefined && { score: check.negated ? 1 - score : score }),
+  };
+}
+
+/** A trial's grade, from its scripts' results and one judgment for each of its criteria. */
+export function conclude(request: JudgeRequest, scripts: Scripts, judgments: CheckResult[]): Grade {
+  const { case: item, transcript, settings } = request;
+  const criteria = item.checks.filter((check) => check.kind === "judge");
+  const judged = criteria.map((check, index) => ({ check, result: judgments[index] ?? null }));
+  const gating = [...scripts, ...(settings.judgeGates ? judged : [])];
+  const scored = gating.flatMap(({ check, result }): Checked[] => (result ? [{ check, result }] : []));
+
+  const cutOff = transcript.end === "limit";
+  const asksToFinish = item.checks.some(({ kind, negated }) => kind === "finished" && !negated);
+  const unwritten = cutOff
+    ? !asksToFinish && resultOf({ kind: "finished", negated: false }, finished(transcript))
+    : noAnswer(transcript, scored);
+  const rules = unwritten ? [unwritten] : [];
+  const checks = [...rules, ...scripts.flatMap(({ result }) => result ?? [])];
+  // Checks that are not scored are listed only to say why a trial has nothing else to show.
+  if (checks.length + criteria.length === 0) {
+    const why = "Loading is not scored here: the agent had no choice, or does not report it.";
+    checks.push(...gating.map(({ check }): CheckResult => ({ check: describeCheck(check), outcome: "ungraded", why })));
+  }
+  return {
+    outcome: outcomeOf([...rules, ...scored.map(({ result }) => result)]),
     checks,
     judgments,
-  });
+    scores: gating.map(({ check, result }) => ({
+      check: describeCheck(check),
+      score: cutOff || unwritten ? 0 : scoreOf(result),
+    })),
+  };
+}
+
+function scoreOf(result: CheckResult | null): number | null {
+  if (result?.outcome !== "pass" && result?.outcome !== "fail") return null;
+  return result.score ?? Number(result.outcome === "pass");
 }
 
 /** All must hold, so one failure settles the trial whatever the others would have shown. */
@@ -85,16 +126,11 @@ function outcomeOf(results: CheckResult[]): Outcome {
   return worst ?? "ungraded";
 }
 
-/** The case's own checks, and the two rules that hold without being written. */
-function scriptedChecks({ case: item, transcript, skill }: GradeRequest): Scripted[] {
+/** The case's own checks, after the one that `applies: false` stands for. */
+function scriptedChecks({ case: item, skill }: GradeRequest): Scripted[] {
   const own = item.checks.filter((check) => check.kind !== "judge");
   const staysOut = own.some((check) => check.kind === "skill-used" && check.negated && (check.name ?? skill) === skill);
-  const finishes = own.some((check) => check.kind === "finished" && !check.negated);
-  return [
-    ...(transcript.end === "limit" && !finishes ? [FINISHES] : []),
-    ...(item.applies || staysOut ? [] : [STAYS_OUT]),
-    ...own,
-  ];
+  return item.applies || staysOut ? own : [STAYS_OUT, ...own];
 }
 
 function isScored(check: Scripted, { transcript, skill, installed, armSkills }: GradeRequest): boolean {
@@ -143,9 +179,7 @@ async function observe(
     case "file-contains":
       return workspace ? fileContains(workspace, check) : NO_WORKSPACE;
     case "run":
-      return workspace
-        ? runCode(request, signal, (deadline) => runs(workspace, check.command, deadline))
-        : NO_WORKSPACE;
+      return workspace ? runCode(request, signal, (deadline) => runs(workspace, check, deadline)) : NO_WORKSPACE;
     case "module":
       return runCode(request, signal, (deadline) => moduleHolds(check, request, deadline));
   }

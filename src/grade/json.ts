@@ -11,7 +11,7 @@ const PATH_STEP = /\[(?:"([^"]*)"|'([^']*)'|([^\]]*))\]|([^.[]+)/g;
 const validators = new Map<string, Promise<ValidateFunction>>();
 
 /** The whole text as JSON, or else its last fenced block that is JSON. Undefined if there is neither. */
-function jsonIn(text: string): unknown {
+export function jsonIn(text: string): unknown {
   const fenced = text.split("```").filter((_part, index) => index % 2 === 1);
   const whole = /^```\w*\s([\s\S]*)```$/.exec(text.trim())?.slice(1) ?? [];
   for (const part of [text, ...whole, ...fenced.reverse().map((block) => block.replace(/^json\w*/i, ""))]) {

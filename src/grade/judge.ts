@@ -26,9 +26,8 @@ export async function judgeAnswer(
   call: Call,
 ): Promise<Result<CheckResult[]>> {
   const criteria = item.checks.filter((check) => check.kind === "judge");
-  const all = (outcome: CheckResult["outcome"], why: string) =>
-    ok(criteria.map((check) => ({ check: describeCheck(check), outcome, why })));
-  if (!judge || criteria.length === 0) return all("ungraded", "No judge is configured.");
+  const all = (_: "error", why: string) => ok(unjudged(item, why));
+  if (!judge || criteria.length === 0) return ok(unjudged(item));
 
   const text = question(
     item,
@@ -79,4 +78,15 @@ function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}\n${text}\n${fence}`;
+}
+
+/** A result for each criterion where there is no judge, or where it failed with `error`. */
+export function unjudged({ checks }: Case, error?: string): CheckResult[] {
+  return checks
+    .filter(({ kind }) => kind === "judge")
+    .map((check) => ({
+      check: describeCheck(check),
+      outcome: error ? "error" : "ungraded",
+      why: error ?? "No judge is configured.",
+    }));
 }

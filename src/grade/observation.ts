@@ -4,7 +4,8 @@ import { oneLine } from "../util/text.js";
  * What a check found, before `not-` is applied. Where it `holds` or not, `why` is the sentence to show if that is
  * the unwanted result. An `outcome` stands whether or not the check is negated.
  */
-export type Observation = { holds: boolean; why: string } | { outcome: "fail" | "error" | "ungraded"; why: string };
+export type Observation =
+  { holds: boolean; why: string; score?: number } | { outcome: "fail" | "error" | "ungraded"; why: string };
 
 export const holds = (why: string): Observation => ({ holds: true, why });
 export const lacks = (why: string): Observation => ({ holds: false, why });

@@ -2,6 +2,7 @@ import type { Workspace } from "../core/agent.js";
 import type { CheckBody } from "../core/suite.js";
 import { cutMiddle } from "../util/text.js";
 import { isPresent, locate, readContained } from "../workspace/contained.js";
+import { jsonIn } from "./json.js";
 import { broken, holds, lacks, type Observation, shown } from "./observation.js";
 import { contains, matches } from "./text.js";
 
@@ -30,16 +31,38 @@ export function fileContains(workspace: Workspace, check: Extract<CheckBody, { k
     : contains(subject, file.text, { text: check.text ?? "" });
 }
 
-export async function runs(workspace: Workspace, command: string, deadline: AbortSignal): Promise<Observation> {
+export async function runs(
+  workspace: Workspace,
+  { command, minScore }: Extract<CheckBody, { kind: "run" }>,
+  deadline: AbortSignal,
+): Promise<Observation> {
   const { exitCode, output } = await workspace.run(command, deadline);
   const subject = `The command ${shown(command)}`;
   // The agent's code is what runs here, so one that never ends is its failure.
   if (exitCode === null) return { outcome: "fail", why: `${subject} did not finish in time, or was killed.` };
-  if (exitCode === 0) return holds(`${subject} succeeded, but must fail.`);
   const missing = exitCode === NOT_FOUND && (await missingProgram(workspace, command, output, deadline));
   if (missing) return broken(`${subject} needs ${missing}, which is not installed where checks run.`);
-  const said = cutMiddle(output.replace(/^\s+at .*\n?|^Node\.js v.*/gm, "").trim(), 1000);
-  return lacks(`${subject} must succeed, but exited with code ${exitCode}${said ? `:\n${said}` : "."}`);
+  const tidy = cutMiddle(output.replace(/^\s+at .*\n?|^Node\.js v.*/gm, "").trim(), 1000);
+  const said = tidy ? `:\n${tidy}` : ".";
+  // A grader may exit with an error to say that the score is low, so a score counts whatever the exit code.
+  const score = minScore === undefined ? undefined : scoreIn(output);
+  if (minScore !== undefined && score !== undefined && score >= 0 && score <= 1) {
+    const holds = score >= minScore;
+    const wanted = holds ? `less than ${minScore}` : `${minScore} or more`;
+    return { holds, score, why: `${subject} must score ${wanted}, but scored ${score}${said}` };
+  }
+  if (exitCode !== 0) return lacks(`${subject} must succeed, but exited with code ${exitCode}${said}`);
+  if (minScore === undefined) return holds(`${subject} succeeded, but must fail.`);
+  return broken(`${subject} must print a number from 0 to 1, or JSON with such a \`score\`, and did not${said}`);
+}
+
+/** The last score that was printed: a line with a number, or JSON that starts a line. Logs may stand around it. */
+function scoreIn(output: string): number | undefined {
+  for (const [text] of [...output.matchAll(/^\{\s*$[\s\S]*?^\}|^.+$/gm)].reverse()) {
+    const value = /^\s*-?\.?\d/.test(text) ? Number(text) : (jsonIn(text) as { score?: unknown } | null)?.score;
+    if (typeof value === "number" && !Number.isNaN(value)) return value;
+  }
+  return undefined;
 }
 
 /** A program that the check itself names and the machine lacks. No answer could have passed, so it is not a failure. */

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { type Call, fault } from "../core/call.js";
+import { fault, ok } from "../core/call.js";
 import { Arm, Counts } from "../core/evidence.js";
 import { type CheckResult, type Grade, Outcome } from "../core/grade.js";
 import type { Model } from "../core/model.js";
 import type { Suite } from "../core/suite.js";
 import { describeCheck } from "../grade/describe.js";
-import { addJudgments, grade } from "../grade/grade.js";
+import { conclude, runScripts } from "../grade/grade.js";
+import { judgeAnswer, unjudged } from "../grade/judge.js";
 import { NO_WORKSPACE } from "../grade/observation.js";
 import { checkStamp } from "../ledger/case-stamp.js";
 import { bindingsOf } from "../project/bindings.js";
@@ -77,31 +78,26 @@ async function gradeAgain(
   const { skill, settings } = suite;
   const { arm, transcript: hash } = stored.lines[0] ?? {};
   const request = { case: stored.case, transcript: stored.transcript, settings, judge: null };
-  const unpaid: Call = { signal, meter: { claim: () => null, charge() {} } };
   const armSkills = arm === "together" ? undefined : arm === "alone" ? [skill] : [];
   const subject = { skill, installed: arm !== "without", armSkills, root, seconds: config.agent?.timeout };
-  const scripted = await grade({ ...request, ...subject, workspace: null }, unpaid);
-  const checks = (scripted.ok ? scripted.value.checks : []).map(
-    (result) => (result.why === NO_WORKSPACE.why && kept(stored, result)) || result,
-  );
-  const unjudged = scripted.ok ? await addJudgments(checks, request, unpaid) : scripted;
-  if (!unjudged.ok) throw new RatchetError("incomplete", unjudged.fault.message, { fix: "Go on with --resume." });
-  if (!judge || !needsJudge(stored)) return unjudged.value;
+  const scripted = await runScripts({ ...request, ...subject, workspace: null }, signal);
+  if (!scripted.ok) throw new RatchetError("incomplete", scripted.fault.message, { fix: "Go on with --resume." });
+  const results = scripted.value.map(({ check, result }) => ({
+    check,
+    result: (result?.why === NO_WORKSPACE.why && kept(stored, result)) || result,
+  }));
+  const graded = (judgments: CheckResult[]): Grade => conclude(request, results, judgments);
+  if (!judge || !needsJudge(stored)) return graded(unjudged(stored.case));
 
   const name = `judge ${stored.case.id} ${arm} ${hash} ${suite.hash}`;
   const judged = await run.dispatcher.ask(skill, name, config.judge?.timeout ?? ROLE_TIMEOUT, async (call) => {
-    const result = await addJudgments(checks, { ...request, judge }, call);
+    const result = await judgeAnswer({ ...request, judge }, call);
+    if (!result.ok) return result;
     // As an answer an error would be journaled, and a resumed run would not ask again.
-    const error = result.ok && result.value.judgments.find(({ outcome }) => outcome === "error");
-    return error ? fault("outage", error.why) : result;
+    const error = result.value.find(({ outcome }) => outcome === "error");
+    return error ? fault("outage", error.why) : ok(graded(result.value));
   });
-  if (judged.ok) return judged.value;
-  const { outcome, judgments } = unjudged.value;
-  return {
-    outcome: settings.judgeGates && outcome !== "fail" ? "error" : outcome,
-    checks,
-    judgments: judgments.map(({ check }) => ({ check, outcome: "error", why: judged.fault.message })),
-  };
+  return judged.ok ? judged.value : graded(unjudged(stored.case, judged.fault.message));
 }
 
 /** The stored result of a check that needs the workspace, if that check and its files are as they were. */

@@ -8,6 +8,7 @@ import type { Case, SuiteSettings } from "../core/suite.js";
 import { grade } from "../grade/grade.js";
 import type { SandboxSource } from "../workspace/sandbox.js";
 import { openWorkspace } from "../workspace/workspace.js";
+import { writtenFiles } from "../workspace/written.js";
 import { withDeadline } from "./deadline.js";
 
 /** Plain data, so that any executor can run it. */
@@ -45,6 +46,7 @@ export async function runTrial(bench: Bench, spec: TrialSpec, { signal, meter }:
   const measured = { agentTokens: 0, ms: 0, model: null as string | null };
   const agentMeter: Call["meter"] = {
     claim: () => meter.claim(),
+    prepare: meter.prepare?.bind(meter),
     charge(charge) {
       measured.agentTokens += tokensOf(charge.usage);
       measured.model = charge.answered ?? measured.model;
@@ -65,7 +67,7 @@ export async function runTrial(bench: Bench, spec: TrialSpec, { signal, meter }:
     }
     if (!run.ok) return { ...measured, fault: run.fault };
 
-    const transcript = run.value;
+    const transcript = { ...run.value, ...writtenFiles(workspace, testCase.files) };
     const armSkills = skills.map((skill) => skill.name);
     const subject = { case: testCase, skill: spec.skill, installed: armSkills.includes(spec.skill), armSkills };
     // Each check has its own limit, at which it fails. This one is for a judge that never answers.

@@ -1,9 +1,6 @@
 import { expect, test } from "vitest";
-import { DEFAULT_SETTINGS } from "../../src/core/suite.js";
-import { addJudgments } from "../../src/grade/grade.js";
 import { scriptedModel } from "../agent/support.js";
-import { makeCall, makeCase } from "../support/builders.js";
-import { gradeOf, makeTranscript, not, outcomeOf } from "./support.js";
+import { gradeOf, not, outcomeOf } from "./support.js";
 
 const script = { kind: "contains", text: "" };
 const criteria = ["Is polite.", "Is short.", "Gives a date."].map((criterion) => ({
@@ -64,18 +61,4 @@ test("is asked the same in every arm, and the answer cannot close its fence", as
   await gradeOf([criteria[0]], { output }, { judge, installed: false });
   expect(judge.requests[0]).toEqual(judge.requests[1]);
   expect(judge.requests[0].messages[0].text).toContain(`\n\`\`\`\`\n${output}\n\`\`\`\`\n`);
-});
-
-test("a stored trial is judged again with no new trial", async () => {
-  const first = await judged("unreadable", true);
-  const request = {
-    case: makeCase({ checks: criteria }),
-    transcript: makeTranscript(),
-    settings: { ...DEFAULT_SETTINGS, judgeGates: true },
-    judge: scriptedModel([says([true, true, true])]),
-  };
-  expect((await addJudgments(first.checks, request, makeCall())).value).toMatchObject({
-    outcome: "pass",
-    checks: first.checks,
-  });
 });

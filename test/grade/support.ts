@@ -5,7 +5,7 @@ import { makeCall, makeCase } from "../support/builders.js";
 export const makeTranscript = (fields = {}) => ({
   input: "Hello.",
   steps: [],
-  output: "",
+  output: "Done.",
   end: "finished",
   loaded: [],
   chose: true,
