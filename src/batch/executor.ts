@@ -132,10 +132,7 @@ export async function batchExecutor(
 
   return {
     run(spec, { signal, meter }, phase) {
-      const charge: typeof meter.charge = (given) => {
-        forecast.see(given);
-        meter.charge(given);
-      };
+      const charge: typeof meter.charge = (given) => meter.charge(forecast.see(given));
       return run(spec, { signal, meter: { ...meter, charge } }, phase);
     },
     async close() {

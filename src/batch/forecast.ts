@@ -1,6 +1,7 @@
 import { type Charge, NO_USAGE } from "../core/call.js";
 import type { Config } from "../core/config.js";
-import { dollarsOf } from "../trial/budget.js";
+import { dollarsOf } from "../model/price.js";
+import { agentSettings } from "../trial/roles.js";
 
 /** Prose has about four bytes to a token, so this errs high. */
 const BYTES_PER_TOKEN = 3;
@@ -20,18 +21,26 @@ export class Forecast {
     return this.config.budget.usd - this.#spent;
   }
 
-  see(charge: Charge): void {
-    this.#spent += dollarsOf(charge, this.config.prices) ?? 0;
-    if (!charge.batch) return;
-    this.#seen = { answered: charge.answered, output: Math.max(this.#seen?.output ?? 0, charge.usage.output) };
+  /** Gives the charge with its cost. A direct call comes priced already. */
+  see(charge: Charge): Charge {
+    const usd = charge.batch ? this.#dollarsOf(charge) : charge.usd;
+    this.#spent += usd ?? 0;
+    if (charge.batch) {
+      this.#seen = { answered: charge.answered, output: Math.max(this.#seen?.output ?? 0, charge.usage.output) };
+    }
+    return { ...charge, usd };
   }
 
   costOf(bytes: number): number {
     const { agent, prices, budget, concurrency } = this.config;
     const output = this.#seen?.output ?? agent?.maxTokens ?? LONGEST_REPLY;
     const usage = { ...NO_USAGE, input: bytes / BYTES_PER_TOKEN, output };
-    const usd = dollarsOf({ model: this.model, answered: this.#seen?.answered, usage, batch: true }, prices);
+    const usd = this.#dollarsOf({ model: this.model, answered: this.#seen?.answered, usage, batch: true });
     // A price may stand under the name that the model answers with, so the first portion is small.
     return usd ?? (this.#seen || Object.keys(prices).length === 0 ? 0 : budget.usd / concurrency);
+  }
+
+  #dollarsOf(charge: Charge): number | undefined {
+    return dollarsOf(agentSettings(this.config), this.config.prices, charge) ?? undefined;
   }
 }

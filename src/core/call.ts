@@ -27,12 +27,13 @@ export function tokensOf(usage: Usage): number {
  * - `quota`: the provider's allowance is used up for now. The run stops, and the message says when to resume.
  * - `budget`: the meter refused the call.
  */
-export interface Fault {
-  kind: "fatal" | "outage" | "aborted" | "quota" | "budget";
-  message: string;
+export const Fault = z.object({
+  kind: z.enum(["fatal", "outage", "aborted", "quota", "budget"]),
+  message: z.string(),
   /** A `fatal` fault of a suite's own tool, which is no reason to stop the skills that do not use it. */
-  ofSuite?: boolean;
-}
+  ofSuite: z.boolean().optional(),
+});
+export type Fault = z.infer<typeof Fault>;
 
 export type Result<T> = { ok: true; value: T } | { ok: false; fault: Fault };
 
@@ -44,17 +45,18 @@ export function fault(kind: Fault["kind"], message: string): Result<never> {
   return { ok: false, fault: { kind, message } };
 }
 
-export interface Charge {
+export const Charge = z.object({
   /** The model that was asked for, which is how prices are keyed. */
-  model: string;
+  model: z.string(),
   /** The model that answered, where the provider says. */
-  answered?: string;
-  usage: Usage;
-  /** Set where the cost is known without a price: a local model, or a CLI that reports it. */
-  usd?: number;
+  answered: z.string().optional(),
+  usage: Usage,
+  /** A provider sets it where it knows the cost itself. The role's price is applied on the way to the budget. */
+  usd: z.number().optional(),
   /** The answer came through a batch API, which costs less. */
-  batch?: boolean;
-}
+  batch: z.boolean().optional(),
+});
+export type Charge = z.infer<typeof Charge>;
 
 export interface Meter {
   /** Takes one call from the budget, before every request or process, retries included. A fault means: do not call. */

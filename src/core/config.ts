@@ -15,14 +15,24 @@ const roleFields = {
     .optional()
     .describe("Another server. With it, `openai` speaks Chat Completions."),
   api: z.enum(["responses", "chat"]).optional().describe("For `openai`: which API to speak, whatever the baseUrl."),
+  stream: z.boolean().optional().describe("For Chat Completions: ask for the reply as a stream."),
   apiKeyEnv: z
     .string()
     .regex(/^[A-Za-z_]\w*$/, "Give the name of an environment variable, not the key itself")
     .optional()
     .describe("The environment variable that holds the key."),
+  headers: z
+    .record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "Give a header's name alone"), z.string().min(1))
+    .optional()
+    .describe("Extra request headers. `$NAME` in a value is read from the environment. Never recorded."),
   login: z.boolean().optional().describe("For `claude-code` and `codex`: use the CLI's own login in place of a key."),
   command: z.array(z.string().min(1)).min(1).optional().describe("The program and its arguments."),
   temperature: z.number().min(0).max(2).optional().describe("Sent only when set."),
+  effort: z
+    .string()
+    .regex(/^[a-z]+$/, "Give the provider's word, such as none, low, medium or high")
+    .optional()
+    .describe("How hard the model thinks, such as `low` or `high`. Sent only when set."),
   maxTokens: count.optional().describe("The longest reply to one call."),
   maxTurns: count.optional().describe("Model calls in one trial or one proposal."),
   timeout: z.number().positive().max(86_400).optional().describe("Seconds for one trial, proposal or judgment."),
@@ -65,7 +75,10 @@ export const Config = z.strictObject({
   agent: AgentSettings.optional().describe("The system under test."),
   improver: Role.optional().describe("Who proposes changes. Defaults to the agent's provider and model."),
   judge: Role.optional().describe("Who grades prose criteria."),
-  prices: z.record(z.string(), Price).default({}).describe("Dollars for a million tokens, by model."),
+  prices: z
+    .record(z.string(), Price)
+    .default({})
+    .describe("Dollars for a million tokens, by model. It overrides the built-in list."),
   sandbox: z.enum(["auto", "required", "off"]).default("auto"),
   skills: z.array(z.string().min(1)).optional().describe("Folders searched for skills."),
   deployments: z

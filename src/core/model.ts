@@ -39,6 +39,8 @@ export interface ModelRequest {
 
 export interface ModelReply {
   message: AssistantMessage;
+  /** What the model thought before it answered, where it shows that. It is no part of the message's text. */
+  thinking?: string;
   stop: "end" | "tools" | "cut-off" | "refusal";
   usage: Usage;
   /** The model that answered. */

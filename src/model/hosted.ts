@@ -49,8 +49,7 @@ export function hostedModel(endpoint: Endpoint, api: Api, emit: Emit): Model {
       if (round === null) return aborted();
       let outcome: Answer | Failure;
       try {
-        if (call.meter.prepare) await call.meter.prepare();
-        const refusal = call.signal.aborted ? null : call.meter.claim();
+        const refusal = call.signal.aborted ? null : await call.meter.claim();
         if (refusal) return { ok: false, fault: refusal };
         if (call.signal.aborted) return aborted();
         outcome = await send(request, quirks, call);

@@ -5,6 +5,7 @@ import type { Call } from "../core/call.js";
 import type { Role } from "../core/config.js";
 import { identity } from "../decide/decisions.js";
 import { verifyLedger } from "../ledger/verify.js";
+import { priceOf } from "../model/price.js";
 import { allDeployments } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
 import { withDeadline } from "../trial/deadline.js";
@@ -133,7 +134,7 @@ async function tryRole(
   if (reply === "late" || !reply.ok)
     throw new RatchetError("input", reply === "late" ? `No answer came in ${PING_SECONDS} s.` : reply.fault.message);
   const answers = `${role.provider} ${model.name} answers`;
-  const priced = Object.hasOwn(config.prices, model.name) || role.provider === "claude-code";
+  const priced = priceOf(role, config.prices) || role.provider === "claude-code";
   return priced
     ? answers
     : { warning: `${answers}, and has no entry under \`prices\`, so \`budget.usd\` cannot bound it.` };

@@ -1,8 +1,9 @@
 import { type Charge, type Fault, tokensOf } from "../core/call.js";
-import type { Config, Price } from "../core/config.js";
+import type { Config } from "../core/config.js";
 import type { Emit } from "../core/events.js";
 import type { Stop } from "../core/record.js";
-import { costOf } from "../model/price.js";
+
+const SILENCE_MS = 120_000;
 
 /** The bounds on one command. Every call is claimed before it is made, so the count can never be exceeded. */
 export class Budget {
@@ -10,12 +11,15 @@ export class Budget {
   #usd = 0;
   #share = 1;
   #refused: Stop | null = null;
+  #answered = false;
+  /** When the first call since the latest answer was made. */
+  #waitingSince: number | null = null;
   readonly #started = Date.now();
   readonly #unpriced = new Set<string>();
-  readonly #config: Pick<Config, "budget" | "prices">;
+  readonly #config: Pick<Config, "budget">;
   readonly #emit: Emit;
 
-  constructor(config: Pick<Config, "budget" | "prices">, emit: Emit) {
+  constructor(config: Pick<Config, "budget">, emit: Emit) {
     this.#config = config;
     this.#emit = emit;
   }
@@ -29,6 +33,20 @@ export class Budget {
     return Math.max(0, Math.floor(this.#config.budget.calls * this.#share) - this.#calls);
   }
 
+  /** Whether calls were made and none was answered, ever or in the last two minutes. */
+  get silent(): boolean {
+    return this.#waitingSince !== null && (!this.#answered || Date.now() - this.#waitingSince >= SILENCE_MS);
+  }
+
+  left(): { calls: number; usd: number; minutes: number } {
+    const { usd, minutes } = this.#config.budget;
+    return {
+      calls: this.callsLeft,
+      usd: Math.max(0, usd * this.#share - this.#usd),
+      minutes: Math.max(0, minutes * this.#share - (Date.now() - this.#started) / 60_000),
+    };
+  }
+
   /** Allows only this share of each bound from now on, to keep the rest for later work. */
   allow(share: number): void {
     this.#share = share;
@@ -36,42 +54,28 @@ export class Budget {
   }
 
   claim(): Fault | null {
-    const { usd, minutes } = this.#config.budget;
-    if (this.callsLeft < 1) this.#refused = "calls";
-    else if (this.#usd >= usd * this.#share) this.#refused = "usd";
-    else if (Date.now() - this.#started >= minutes * 60_000 * this.#share) this.#refused = "minutes";
-    else {
-      this.#calls++;
-      return null;
+    const left = this.left();
+    const spent = (["calls", "usd", "minutes"] as const).find((bound) => left[bound] <= 0);
+    if (spent) {
+      this.#refused = spent;
+      return { kind: "budget", message: `The budget of ${spent} is spent.` };
     }
-    return { kind: "budget", message: `The budget of ${this.#refused} is spent.` };
+    this.#calls++;
+    this.#waitingSince ??= Date.now();
+    return null;
   }
 
   /** Gives the charge's cost in dollars, or null when its model has no known price. */
-  charge(charge: Charge): number | null {
-    const { prices } = this.#config;
-    const usd = dollarsOf(charge, prices);
-    if (usd === null && !this.#unpriced.has(charge.model)) {
-      this.#unpriced.add(charge.model);
-      const cause = priceOf(charge, prices) ? "reports no token counts" : "has no price under `prices` in ratchet.yaml";
-      this.#emit({
-        type: "note",
-        level: "warning",
-        message: `${charge.model} ${cause}, so only calls and time bound this run.`,
-      });
+  charge({ model, usage, usd }: Charge): number | null {
+    this.#answered = true;
+    this.#waitingSince = null;
+    if (usd === undefined && !this.#unpriced.has(model)) {
+      this.#unpriced.add(model);
+      const cause = tokensOf(usage) > 0 ? "has no price under `prices` in ratchet.yaml" : "reports no token counts";
+      const message = `${model} ${cause}, so only calls and time bound this run.`;
+      this.#emit({ type: "note", level: "warning", message });
     }
     this.#usd += usd ?? 0;
-    return usd;
+    return usd ?? null;
   }
-}
-
-/** Null when the charge's model has no known price. */
-export function dollarsOf(charge: Charge, prices: Config["prices"]): number | null {
-  const price = priceOf(charge, prices);
-  return price && tokensOf(charge.usage) > 0 ? costOf(charge.usage, price, charge.batch) : (charge.usd ?? null);
-}
-
-function priceOf({ model, answered }: Charge, prices: Config["prices"]): Price | undefined {
-  const name = [model, answered].find((each) => each !== undefined && Object.hasOwn(prices, each));
-  return name === undefined ? undefined : prices[name];
 }

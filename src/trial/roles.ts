@@ -1,9 +1,11 @@
 import type { Agent } from "../core/agent.js";
+import type { Call } from "../core/call.js";
 import { type AgentSettings, CONFIG_FILE, type Config, type Role } from "../core/config.js";
 import type { Emit } from "../core/events.js";
 import type { Model } from "../core/model.js";
 import type { Improver } from "../core/proposal.js";
 import { openModel } from "../model/open.js";
+import { dollarsOf } from "../model/price.js";
 import { RatchetError } from "../util/errors.js";
 import { findSandbox, type Sandbox } from "../workspace/sandbox.js";
 import { openWorkspace } from "../workspace/workspace.js";
@@ -33,13 +35,15 @@ export function agentSettings(config: Config): AgentSettings {
   });
 }
 
+/** The part of a role that says which model answers and how it is reached. */
+export function connectionOf(role: Role): Role {
+  const { provider, model, baseUrl, api, stream, apiKeyEnv, headers, login, command } = role;
+  return { provider, model, baseUrl, api, stream, apiKeyEnv, headers, login, command };
+}
+
 /** By default the agent's provider and model, without the limits that were chosen for single trials. */
 export function improverRole(config: Config): Role {
-  const inherited = (): Role => {
-    const { provider, model, baseUrl, api, apiKeyEnv, login, command } = agentSettings(config);
-    return { provider, model, baseUrl, api, apiKeyEnv, login, command };
-  };
-  const role = config.improver ?? inherited();
+  const role = config.improver ?? connectionOf(agentSettings(config));
   // A greedy small model would make the same proposal on every attempt.
   return role.provider === "local" ? { ...role, temperature: role.temperature ?? 0.7 } : role;
 }
@@ -103,7 +107,7 @@ export class Roles {
   async model(role: Role): Promise<Model> {
     const model = await this.#model(role);
     this.#open.push(model);
-    return model;
+    return { ...model, complete: (request, call) => model.complete(request, this.#priced(role, call)) };
   }
 
   async close(): Promise<void> {
@@ -111,12 +115,24 @@ export class Roles {
     await Promise.all(this.#open.splice(0).map((each) => each.close()));
   }
 
+  /** The price goes with the role, since one model may be on a subscription as the agent and paid for as the judge. */
+  #priced(role: Role, call: Call): Call {
+    const { meter } = call;
+    return {
+      ...call,
+      meter: {
+        claim: () => meter.claim(),
+        charge: (charge) => meter.charge({ ...charge, usd: dollarsOf(role, this.#config.prices, charge) ?? undefined }),
+      },
+    };
+  }
+
   async #model(role: Role): Promise<Model> {
     const { root, emit, signal, openModel: replaced } = this.#context;
     if (replaced) return replaced(role, { root, emit });
     if (!MODEL_PROVIDERS.includes(role.provider)) {
       const { agentAsModel } = await import("./agent-as-model.js");
-      const agent = await this.#agent({ ...role, loading: "on-demand", timeout: role.timeout ?? ROLE_TIMEOUT });
+      const agent = await this.#program({ ...role, loading: "on-demand", timeout: role.timeout ?? ROLE_TIMEOUT });
       return agentAsModel(agent, role, { root, sandbox: await this.sandbox() });
     }
     if (role.provider === "local") {
@@ -133,7 +149,12 @@ export class Roles {
       const { builtinAgent } = await import("../agent/builtin.js");
       return builtinAgent(await this.model(settings), settings, { root, sandbox: () => this.sandbox() });
     }
-    const context = { root, sandbox: await this.sandbox() };
+    const agent = await this.#program(settings);
+    return { ...agent, run: (task, call) => agent.run(task, this.#priced(settings, call)) };
+  }
+
+  async #program(settings: AgentSettings): Promise<Agent> {
+    const context = { root: this.#context.root, sandbox: await this.sandbox() };
     if (settings.provider === "claude-code")
       return (await import("../agent/cli/claude-code.js")).claudeCodeAgent(settings, context);
     if (settings.provider === "codex") return (await import("../agent/cli/codex.js")).codexAgent(settings, context);

@@ -30,7 +30,7 @@ export function localModel(role: Role, context: Context): Model {
 
   async function answer(engine: Engine, request: ModelRequest, call: Call): Promise<Result<ModelReply>> {
     call.signal.throwIfAborted();
-    const refused = call.meter.claim();
+    const refused = await call.meter.claim();
     if (refused) return { ok: false, fault: refused };
     const temperature = role.temperature ?? 0;
     const reply = await chat(request, role.maxTokens ?? request.maxTokens ?? DEFAULT_MAX_TOKENS, (prompt) =>
