@@ -43,7 +43,7 @@ export async function prove(
     if (good !== "pass") return good === "fail" ? "good-fails" : "bad-check";
     const bad = await outcomeFor(checks, answers.bad);
     if (bad !== "fail") return bad === "pass" ? "bad-passes" : "bad-check";
-    return answers.mustSaySomething && (await outcomeFor(checks, "")) === "pass" ? "empty-passes" : written;
+    return answers.mustSaySomething && (await outcomeFor(checks, "Done.")) === "pass" ? "empty-passes" : written;
   } catch (error) {
     if (error instanceof RatchetError) return "bad-check";
     throw error;

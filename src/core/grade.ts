@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Case, Check, SuiteSettings } from "./suite.js";
 
 export const Outcome = z.enum(["pass", "fail", "error", "ungraded"]);
 export type Outcome = z.infer<typeof Outcome>;
@@ -26,3 +27,26 @@ export const Grade = z.object({
   scores: z.array(z.object({ check: z.string(), score: z.number().nullable() })).optional(),
 });
 export type Grade = z.infer<typeof Grade>;
+
+/** A piece of work on which the owner overruled the judge. */
+export interface Example {
+  work: string;
+  outcome: "pass" | "fail";
+  reason: string;
+}
+
+/** A prose check, with what the ledger knows of the judge on it. */
+export type Criterion = Extract<Check, { kind: "judge" }> & {
+  /** `failed`: it is judged, and does not gate. `pending`: it must gate, and cannot until it is probed. */
+  probe?: "failed" | "pending";
+  examples?: Example[];
+};
+
+export function criteriaOf({ checks }: Pick<Case, "checks">): Criterion[] {
+  return checks.filter((check) => check.kind === "judge");
+}
+
+/** Whether a check counts toward a trial's outcome and its scores. */
+export function gates(check: Check | Criterion, { judgeGates }: SuiteSettings): boolean {
+  return check.kind !== "judge" || (judgeGates && !("probe" in check && check.probe === "failed"));
+}

@@ -1,6 +1,6 @@
 import type { Transcript, Workspace } from "../core/agent.js";
 import { type Call, fault, ok, type Result } from "../core/call.js";
-import type { CheckResult, Grade, Outcome } from "../core/grade.js";
+import { type CheckResult, criteriaOf, type Grade, gates, type Outcome } from "../core/grade.js";
 import type { Model } from "../core/model.js";
 import type { Case, Check, SuiteSettings } from "../core/suite.js";
 import { messageOf } from "../util/errors.js";
@@ -85,9 +85,9 @@ function resultOf(check: Scripted, seen: Observation): CheckResult {
 /** A trial's grade, from its scripts' results and one judgment for each of its criteria. */
 export function conclude(request: JudgeRequest, scripts: Scripts, judgments: CheckResult[]): Grade {
   const { case: item, transcript, settings } = request;
-  const criteria = item.checks.filter((check) => check.kind === "judge");
+  const criteria = criteriaOf(item);
   const judged = criteria.map((check, index) => ({ check, result: judgments[index] ?? null }));
-  const gating = [...scripts, ...(settings.judgeGates ? judged : [])];
+  const gating = [...scripts, ...judged].filter(({ check }) => gates(check, settings));
   const scored = gating.flatMap(({ check, result }): Checked[] => (result ? [{ check, result }] : []));
 
   const cutOff = transcript.end === "limit";

@@ -21,7 +21,7 @@ test("records a judgment with evidence for each criterion, which counts only whe
   expect([outcome, checks.length]).toEqual(["pass", 1]);
   expect(judgments.map(({ outcome, why }) => `${outcome} ${why}`)).toEqual(["pass On 1.", "pass On 2.", "fail On 3."]);
   expect((await judged(reply, true)).outcome).toBe("fail");
-  expect((await judged(says([false]), true, [not(criteria[0])])).outcome).toBe("pass");
+  expect((await judged(says([true]), true, [not(criteria[0])])).outcome).toBe("pass");
   expect((await judged(says([true, true, true]), false, criteria)).outcome).toBe("ungraded");
   expect((await judged(says([true, true, true]), true, [not(script), ...criteria])).outcome).toBe("fail");
 });
