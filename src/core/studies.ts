@@ -72,8 +72,31 @@ export const JudgmentDetail = z.object({
   run: z.string().nullable(),
   by: z.string(),
   reason: z.string(),
+  /** Set where the word is on one criterion in one transcript. `said` is what the judge made of it. */
+  criterion: z.string().optional(),
+  said: z.enum(["pass", "fail"]).optional(),
 });
 export type JudgmentDetail = z.infer<typeof JudgmentDetail>;
+
+/** A judgment on one criterion. It holds the work, so that a clone without the transcript can show it to the judge. */
+export const CorrectionDetail = JudgmentDetail.required().extend({
+  judge: z.string().nullable(),
+  /** The hash of the case's input. */
+  input: z.string(),
+  transcript: z.string(),
+  work: z.string(),
+});
+export type CorrectionDetail = z.infer<typeof CorrectionDetail>;
+
+/** The probe that a judge got wrong. */
+export const Flaw = z.enum(["reference", "empty", "unsure", "claim", "other", "unsteady"]);
+export type Flaw = z.infer<typeof Flaw>;
+
+export const Probed = z.object({ flaw: Flaw.nullable(), rewording: z.string().nullable() });
+export type Probed = z.infer<typeof Probed>;
+
+/** The kind `probes`, by a hash of the judge and the criterion. */
+export const ProbesDetail = z.object({ criteria: z.record(z.string(), Probed) });
 
 /** A judgment as it is shown. `moved` says which of its bindings have changed since. */
 export const Judgment = JudgmentDetail.extend({ record: z.string(), at: z.string(), moved: z.array(Moved) });

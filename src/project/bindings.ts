@@ -11,6 +11,7 @@ import { RatchetError } from "../util/errors.js";
 import { isInside } from "../util/files.js";
 import { hashOf, sha256 } from "../util/hash.js";
 import { deploymentsOf, neighboursOf } from "./deployments.js";
+import { overrulings } from "./judge-records.js";
 import type { Project } from "./project.js";
 
 type AgentBindings = Pick<Bindings, "agent" | "model" | "answered">;
@@ -44,7 +45,10 @@ export async function bindingsOf(project: Project, skill: Skill): Promise<Bindin
     ),
     suite: suite?.hash ?? null,
     product: product ? { name: product.name, version: product.version, contract: product.hash } : null,
-    judge: judged && judge ? hashOf([judge.model, roleHash(project.root, judge)]) : null,
+    judge:
+      judged && judge
+        ? hashOf([judge.model, roleHash(project.root, judge), ...overrulings(project.ledger, skill.name)])
+        : null,
     ...agentBindings(project),
   };
 }
@@ -76,7 +80,7 @@ function readAgentBindings({ root, config, ledger, answered }: Project): AgentBi
 }
 
 /** How a role signs in does not change what it answers, and may differ between clones. */
-function roleHash(root: string, { model: _model, apiKeyEnv: _key, login: _login, ...settings }: Role): string {
+export function roleHash(root: string, { model: _model, apiKeyEnv: _key, login: _login, ...settings }: Role): string {
   const isOwnFile = (part: string): boolean => isInside(root, part) && isFile(resolve(root, part));
   const files = (settings.command ?? [])
     // A file may be named inside an argument, such as a line for `sh -c`.

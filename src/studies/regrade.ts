@@ -10,6 +10,7 @@ import { judgeAnswer, unjudged } from "../grade/judge.js";
 import { NO_WORKSPACE } from "../grade/observation.js";
 import { checkStamp } from "../ledger/case-stamp.js";
 import { bindingsOf } from "../project/bindings.js";
+import { suiteProber } from "../run/probes.js";
 import type { Run } from "../run/run.js";
 import { ROLE_TIMEOUT } from "../trial/roles.js";
 import { RatchetError } from "../util/errors.js";
@@ -43,10 +44,13 @@ export async function regrade(run: Run, source: string, plans: Regrading[], sign
   const questions = role ? plans.flatMap(({ stored }) => stored).filter(needsJudge).length : 0;
   run.require(questions, "judging these transcripts");
   const judge = role && questions > 0 ? await run.roles.model(role) : null;
+  const probed = suiteProber(run);
   const results: Regraded[] = [];
   for (const plan of plans) {
     const { subject, stored } = plan;
-    const grades = subject ? await run.each(stored, (each) => gradeAgain(run, subject.suite, each, judge, signal)) : [];
+    const cases = stored.map((each) => each.case);
+    const suite = subject && (await probed(subject.suite, cases));
+    const grades = suite ? await run.each(stored, (each) => gradeAgain(run, suite, each, judge, signal)) : [];
     const result = summarise(plan, grades);
     results.push(result);
     if (result.errors.length > 0) run.incomplete = true;
@@ -77,7 +81,12 @@ async function gradeAgain(
   const { root, config } = run.project;
   const { skill, settings } = suite;
   const { arm, transcript: hash } = stored.lines[0] ?? {};
-  const request = { case: stored.case, transcript: stored.transcript, settings, judge: null };
+  const request = {
+    case: suite.cases.find(({ id }) => id === stored.case.id) ?? stored.case,
+    transcript: stored.transcript,
+    settings,
+    judge: null,
+  };
   const armSkills = arm === "together" ? undefined : arm === "alone" ? [skill] : [];
   const subject = { skill, installed: arm !== "without", armSkills, root, seconds: config.agent?.timeout };
   const scripted = await runScripts({ ...request, ...subject, workspace: null }, signal);

@@ -10,9 +10,10 @@ const withFile = (id, expected, content = "one") => caseOf(id, id, expected, { f
 const regraded = async (repo, input) => (await repo.api.regrade(input)).skills[0];
 
 describe("regrade", () => {
-  const met = (count) =>
+  const isDecoy = ({ input }) => !input.includes("REPLY:\n```\nblue");
+  const met = (count, met = true) =>
     JSON.stringify({
-      judgments: [1, 2, 3].slice(0, count).map((criterion) => ({ criterion, evidence: "Yes.", met: true })),
+      judgments: [1, 2, 3].slice(0, count).map((criterion) => ({ criterion, evidence: "Yes.", met })),
     });
 
   test.each([
@@ -23,7 +24,7 @@ describe("regrade", () => {
     let reply = broken;
     const repo = await world({
       files: SOUND,
-      answer: (request) => (request.model === "judge" ? reply : obey(request)),
+      answer: (request) => (request.model === "judge" ? (isDecoy(request) ? met(3, false) : reply) : obey(request)),
     });
     repo.write({
       ...suite({ ...withFile("sky"), expected: [{ judge: ["Short", "True", "Kind"] }] }),
