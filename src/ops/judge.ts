@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { JudgmentDetail } from "../core/studies.js";
+import { agreementOf } from "../project/criteria.js";
 import { openProject } from "../project/project.js";
 import { recordJudgment } from "../studies/judge.js";
 import { RatchetError } from "../util/errors.js";
@@ -11,6 +12,16 @@ export const operation = defineOperation({
     skill: skillName,
     case: z.string().min(1).optional().describe("The id of the case that is judged"),
     run: z.string().min(1).optional().describe("The run that is judged: its id, or the hash of one of its records"),
+    criterion: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("Rule on one of the case's criteria, by its number or its words. The judge learns from it"),
+    transcript: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("With --criterion: the transcript, by its hash. Default: the case's latest"),
     pass: z.boolean().optional().describe("Judge it a pass"),
     fail: z.boolean().optional().describe("Judge it a failure"),
     reason: reason.describe("Why; it is recorded"),
@@ -23,16 +34,23 @@ export const operation = defineOperation({
     ...JudgmentDetail.shape,
     record: z.string(),
     summary: z.string(),
+    /** Of the owner's rulings on this skill's criteria, how many the present judge had right. */
+    agreement: z.object({ agreed: z.number(), of: z.number() }),
   }),
   async run(asked, context) {
     if (Boolean(asked.pass) === Boolean(asked.fail)) throw new RatchetError("input", "Give either --pass or --fail.");
     if (!asked.case && !asked.run) throw new RatchetError("input", "Say what is judged, with --case, --run or both.");
-    const { record, detail } = await recordJudgment(await openProject(context.directory, asked), asked.skill, {
+    if (asked.transcript && !asked.criterion) throw new RatchetError("input", "--transcript goes with --criterion.");
+    const project = await openProject(context.directory, asked);
+    const { record, detail } = await recordJudgment(project, asked.skill, {
+      criterion: asked.criterion,
+      transcript: asked.transcript,
       outcome: asked.pass ? "pass" : "fail",
       case: asked.case ?? null,
       run: asked.run ?? null,
       reason: asked.reason,
     });
-    return { skill: record.skill, mode: "manual" as const, ...detail, record: record.hash, summary: record.summary };
+    const { skill, hash, summary } = record;
+    return { skill, mode: "manual" as const, ...detail, record: hash, summary, agreement: agreementOf(project, skill) };
   },
 });
