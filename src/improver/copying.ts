@@ -60,9 +60,18 @@ export function termsFrom(cases: Case[], { before, after }: ChangedText): string
 }
 
 /** The texts that a case is made of. */
-export function textsIn({ input, note, files, checkFiles, checks }: Case): string[] {
+export function textsIn({
+  input,
+  followUps = [],
+  note = "",
+  reference = "",
+  files,
+  checkFiles,
+  checks,
+}: Case): string[] {
   const criteria = checks.flatMap((check) => (check.kind === "judge" ? [check.criterion] : termsOf(check)));
-  return [input, note ?? "", ...Object.values(textsOf(files)), ...Object.values(textsOf(checkFiles)), ...criteria];
+  const contents = [files, checkFiles].flatMap((some) => Object.values(textsOf(some)));
+  return [input, ...followUps, note, reference, ...contents, ...criteria];
 }
 
 function regexesOf(check: Check): string[] {

@@ -3,7 +3,7 @@ import { isQueued } from "../core/candidate.js";
 import type { Attempt, Brief, Example } from "../core/proposal.js";
 import type { LedgerRecord } from "../core/record.js";
 import { describeCheck } from "../grade/describe.js";
-import { quotesHeldout } from "../improver/heldout-quotes.js";
+import { heldoutScreen } from "../improver/heldout.js";
 import type { Earlier } from "../improver/rules.js";
 import { loadTranscript } from "../ledger/transcripts.js";
 import type { Project } from "../project/project.js";
@@ -52,7 +52,7 @@ export function setbacksOf(history: History, subject: Subject, neighbours: Cell[
   // A verdict names the neighbours' held-out cases too, so an owner may quote those.
   const suites = new Set([subject.suite, ...neighbours.map((cell) => cell.suite)]);
   const cases = [...suites].flatMap((suite) => suite.cases);
-  const screened = (text: string): string => (quotesHeldout(text, { cases }) ? "(the reason is withheld)" : text);
+  const screened = heldoutScreen(cases).text;
   return [...history.verdicts.values()]
     .filter((record) => record.skill === skill.name)
     .flatMap((record): Setback[] => {

@@ -3,7 +3,7 @@ import { History } from "../candidate/history.js";
 import { isQueued } from "../core/candidate.js";
 import type { Brief, Improver, ImproverReply } from "../core/proposal.js";
 import { Handoff, type LedgerRecord, LoopOutcome, Stop } from "../core/record.js";
-import { requireNoHeldoutCopy } from "../improver/heldout-quotes.js";
+import { heldoutScreen, requireNoHeldoutCopy } from "../improver/heldout.js";
 import { vetProposal } from "../improver/rules.js";
 import { queuedStack, requireActive } from "../project/queue.js";
 import { rebuilt } from "../project/stored-changes.js";
@@ -48,7 +48,7 @@ export interface Start {
 export async function survey(run: Run, baseline: Baseline): Promise<Start> {
   const { subject, own, active } = baseline;
   requireActive(run.project, subject.skill);
-  requireNoHeldoutCopy(subject.skill, subject.suite);
+  requireNoHeldoutCopy(null, subject.skill, heldoutScreen(subject.suite.cases));
   const waiting = queuedStack(new History(run.history), subject);
   const top = waiting.at(-1);
   const skill = waiting.reduce((base, verdict) => rebuilt(run.project.ledger, base, verdict), subject.skill);

@@ -2,7 +2,7 @@ import { changesBetween, patchOf } from "../candidate/changes.js";
 import type { Counts } from "../core/evidence.js";
 import type { Skill } from "../core/skill.js";
 import type { Suite } from "../core/suite.js";
-import { quotesHeldout } from "../improver/heldout-quotes.js";
+import { heldoutScreen } from "../improver/heldout.js";
 import type { Project } from "../project/project.js";
 import { skillAt } from "../project/snapshot.js";
 import { declaredTools } from "../standing/page.js";
@@ -105,7 +105,7 @@ async function changesOf(project: Project, skill: Skill, suite: Suite | null): P
         path,
         change: !before ? "added" : after ? "changed" : "removed",
       })),
-      patch: suite && quotesHeldout(removed, suite) ? null : patch,
+      patch: suite && heldoutScreen(suite.cases).quotes(removed) ? null : patch,
     };
   }
   return null;
