@@ -2,11 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { Lexer, stringify } from "yaml";
+import { DATA_FILE } from "../core/eval-shape.js";
 import { namesIn } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import type { Case, CaseSet, Suite } from "../core/suite.js";
 import type { Document } from "../parse/document.js";
-import { CASE_FILE, readCaseFile } from "../suite/case-file.js";
+import { readCaseFile } from "../suite/case-file.js";
 import { loadSuite, suiteFolder } from "../suite/load.js";
 import { type Place, placeOf } from "../suite/place.js";
 import { RatchetError } from "../util/errors.js";
@@ -42,7 +43,7 @@ export async function moveCases(root: string, skill: Skill, suite: Suite, cases:
 function caseFilesOutside(root: string, source: string): string[] {
   const below = (folder: string): string[] => namesIn(join(root, folder)).map((name) => `${folder}/${name}`);
   const folders = ["suites", "heldout"].flatMap(below).filter((folder) => folder !== source);
-  return folders.flatMap(below).filter((file) => CASE_FILE.test(posix.basename(file)));
+  return folders.flatMap(below).filter((file) => DATA_FILE.test(posix.basename(file)));
 }
 
 class Move {

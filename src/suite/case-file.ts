@@ -1,23 +1,13 @@
 import { type Document, errorAt, isRecord, itemsOf, partOf, readText } from "../parse/document.js";
-import { type ParsedDocument, parseYaml } from "../parse/parse.js";
-import { parseJson } from "../parse/parse-json.js";
+import type { ParsedDocument } from "../parse/parse.js";
+import { parseData } from "../parse/parse-data.js";
 import { closest } from "../parse/suggest.js";
 import { oneLine } from "../util/text.js";
 import { type Place, warn } from "./place.js";
 import { DATA_KEYS } from "./schema.js";
 
-export const CASE_FILE = /^[^.].*\.(ya?ml|jsonl?|csv)$/i;
-
-/** A YAML, JSON or JSONL file. The lines of a JSONL file come as one list. */
 export function readDocument(root: string, file: string): ParsedDocument {
-  const text = readText(root, file);
-  const options = { asWrittenExcept: DATA_KEYS };
-  if (!/\.jsonl$/i.test(file)) return (/\.json$/i.test(file) ? parseJson : parseYaml)(text, file, options);
-  const rows = text
-    .split("\n")
-    .flatMap((line, index) => (line.trim() ? [{ line: index + 1, text: line }] : []))
-    .map(({ line, text }) => ({ line, value: parseJson(text, file, { ...options, firstLine: line }).value }));
-  return { file, value: rows.map((row) => row.value), cuts: [], lineOf: ([index]) => rows[Number(index)]?.line ?? 1 };
+  return parseData(readText(root, file), file, { asWrittenExcept: DATA_KEYS });
 }
 
 /** The cases in one native file, each still unchecked. */

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
+import { DATA_FILE } from "../core/eval-shape.js";
 import type { Finding } from "../core/finding.js";
 import { isJunk, namesIn } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
@@ -8,7 +9,7 @@ import { codeOf, RatchetError } from "../util/errors.js";
 import { hashFile } from "../util/files.js";
 import { byCodeUnit, hashOf } from "../util/hash.js";
 import { caseHash, nameCases, toCase } from "./case.js";
-import { CASE_FILE, readCaseFile } from "./case-file.js";
+import { readCaseFile } from "./case-file.js";
 import { readInPlace } from "./in-place.js";
 import { refuseOverlap } from "./overlap.js";
 import { locate, type Place, placeOf, readTree, warn, wholeFile } from "./place.js";
@@ -107,7 +108,7 @@ function listFolder(root: string, skill: Skill, set: CaseSet, findings: Finding[
     const path = `${folder}/${name}`;
     if (isJunk(name) || name === ".gitkeep") continue;
     if (SETTINGS_FILE.test(name)) listed.settingsFiles.push(path);
-    else if (CASE_FILE.test(name) && !lstatSync(join(real, name)).isDirectory()) listed.caseFiles.push(path);
+    else if (DATA_FILE.test(name) && !lstatSync(join(real, name)).isDirectory()) listed.caseFiles.push(path);
     else listed.others.push(path);
     if (/\.(xlsx?|ods|numbers|tsv|ndjson|(ya?ml|csv|jsonl?)\.txt)$/i.test(name)) {
       const fix = "Save it as .yaml, .json, .jsonl or .csv; move a fixture into a subfolder.";
