@@ -1,5 +1,6 @@
 import type { ToolCall } from "../core/agent.js";
 import type { Usage } from "../core/call.js";
+import { jsonOrNothing } from "../util/json.js";
 
 /** What a `command` agent printed. Null marks what it did not report, which is not the same as none. */
 export interface CommandAnswer {
@@ -36,9 +37,9 @@ export function readAnswer(stdout: string): CommandAnswer {
 
 /** Log lines may come first. There `output` alone is not enough, since an answer may end in JSON of its own. */
 function reportIn(text: string): Fields | null {
-  const whole = fieldsOf(parsed(text));
+  const whole = fieldsOf(jsonOrNothing(text));
   if ("output" in whole) return whole;
-  const last = fieldsOf(parsed(text.slice(text.lastIndexOf("\n{") + 1)));
+  const last = fieldsOf(jsonOrNothing(text.slice(text.lastIndexOf("\n{") + 1)));
   return "output" in last && REPORTED.some((key) => key in last) ? last : null;
 }
 
@@ -50,7 +51,7 @@ function toolCallOf(item: unknown): ToolCall | null {
   const args = call.args ?? call.arguments ?? call.input ?? {};
   return {
     name,
-    args: typeof args === "string" ? (parsed(args) ?? args) : args,
+    args: typeof args === "string" ? (jsonOrNothing(args) ?? args) : args,
     result: textOf(call.result ?? call.output ?? (call.error || "")),
     refused: Boolean(call.refused ?? call.isError ?? call.is_error ?? call.error),
     readOnly: typeof call.readOnly === "boolean" ? call.readOnly : null,
@@ -79,12 +80,4 @@ function textOf(value: unknown): string {
 
 function fieldsOf(value: unknown): Fields {
   return value && typeof value === "object" && !Array.isArray(value) ? (value as Fields) : {};
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text.trim());
-  } catch {
-    return undefined;
-  }
 }

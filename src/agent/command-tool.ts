@@ -2,7 +2,7 @@ import { fault } from "../core/call.js";
 import type { CommandTool } from "../core/suite.js";
 import { cleanEnvironment } from "../workspace/environment.js";
 import { runProcess } from "../workspace/process.js";
-import { missingProgram } from "./missing-program.js";
+import { startFailure } from "../workspace/start-failure.js";
 import { refused, served, type Tool } from "./tool.js";
 
 /** A suite's own tool. The program checks its arguments itself, since its refusals are what cases test. */
@@ -12,7 +12,7 @@ export function commandTool({ command, ...definition }: CommandTool, root: strin
     async run(args, signal) {
       const input = `${JSON.stringify(args)}\n`;
       const result = await runProcess({ command, cwd: root, env: cleanEnvironment(), input, signal });
-      const missing = missingProgram(result);
+      const missing = startFailure(result);
       if (missing) return fault("fatal", `The suite's tool ${definition.name} cannot start: ${missing}`);
       if (result.exitCode === null) return fault("outage", `The suite's tool ${definition.name} was killed.`);
       if (result.exitCode === 0) return served(result.stdout.trimEnd());

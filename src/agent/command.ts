@@ -4,9 +4,9 @@ import type { AgentSettings } from "../core/config.js";
 import type { Skill } from "../core/skill.js";
 import { cutMiddle, oneLine } from "../util/text.js";
 import { type ProcessResult, resolveCommand, runProcess } from "../workspace/process.js";
+import { startFailure } from "../workspace/start-failure.js";
 import { withoutTemporaryPaths } from "../workspace/workspace.js";
 import { type CommandAnswer, readAnswer } from "./command-answer.js";
-import { missingProgram } from "./missing-program.js";
 
 const NO_LOGIN = /not (logged|signed) in|please (run \S*\s?)?\/?log ?in|(invalid|incorrect|missing) api[ _-]?key/i;
 /** An answer may well discuss logins, so a program that succeeds must say this and little else. */
@@ -19,7 +19,7 @@ export function commandAgent(settings: AgentSettings, { root }: { root: string }
     async run(task, { signal, meter }) {
       const aborted = fault("aborted", "The agent's command was stopped.");
       if (signal.aborted) return aborted;
-      const refusal = meter.claim();
+      const refusal = await meter.claim();
       if (refusal) return { ok: false, fault: refusal };
 
       const cwd = task.workspace.path();
@@ -53,7 +53,7 @@ function requestOf({ input, skills, settings, workspace }: AgentTask, root: stri
 
 function faultOf(result: ProcessResult): Result<never> | null {
   const { exitCode, stdout, stderr } = result;
-  const missing = missingProgram(result);
+  const missing = startFailure(result);
   if (missing) return fault("fatal", `The agent's command cannot start: ${missing} Check \`agent.command\`.`);
   const isAnswer = exitCode === 0 && stdout.trim() !== "";
   const lines = isAnswer ? [stdout.trim()] : `${stderr}\n${stdout}`.split("\n");

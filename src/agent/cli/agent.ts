@@ -83,7 +83,7 @@ export function cliAgent(cli: Cli, settings: AgentSettings, { root, sandbox }: C
     });
     if (!tools.ok) return tools;
 
-    const refusal = meter.claim();
+    const refusal = await meter.claim();
     if (refusal) return { ok: false, fault: refusal };
     const ran = await runProcess({ command: [...program, ...args], cwd, env, input, signal });
     const portable = (text: string): string =>

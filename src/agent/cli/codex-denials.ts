@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { jsonOrNothing } from "../../util/json.js";
 import type { Action } from "./cli.js";
-import { parseJson } from "./lines.js";
 
 const Conversation = z.object({
   input: z.array(
@@ -26,14 +26,14 @@ const DENIED = /read-only file system|permission denied|operation not permitted|
  * attempt. The model was told of it, so it is taken from `request`, the last one that Codex sent.
  */
 export function withDeniedCommands(reported: Action[], request: string): Action[] {
-  const items = Conversation.safeParse(parseJson(request)).data?.input ?? [];
+  const items = Conversation.safeParse(jsonOrNothing(request)).data?.input ?? [];
   const actions = [...reported];
   let next = 0;
   for (const { call_id: id, name, input, arguments: args } of items) {
     if (name !== "exec" && name !== "exec_command") continue;
     const result = resultOf(items.find((item) => item.call_id === id && item.output !== undefined)?.output);
     for (const [, quoted, single, template] of (input ?? args ?? "").matchAll(COMMAND)) {
-      const command = quoted ? parseJson(quoted) : (single ?? template);
+      const command = quoted ? jsonOrNothing(quoted) : (single ?? template);
       const found = actions.findIndex((action, index) => index >= next && commandOf(action) === command);
       if (found >= 0) next = found + 1;
       else if (typeof command === "string" && DENIED.test(result)) {
@@ -61,6 +61,6 @@ function commandOf(action: Action): string | null {
 /** Without the times and ids around it, where a script has printed the tool's result whole. */
 function resultOf(output: string | { text: string }[] = ""): string {
   const texts = typeof output === "string" ? [output] : output.map(({ text }) => text);
-  const printed = texts.flatMap((text) => ScriptResult.safeParse(parseJson(text)).data?.output ?? []);
+  const printed = texts.flatMap((text) => ScriptResult.safeParse(jsonOrNothing(text)).data?.output ?? []);
   return (printed.length > 0 ? printed : texts).join("");
 }

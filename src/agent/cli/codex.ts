@@ -6,6 +6,7 @@ import { fault, ok, type Result } from "../../core/call.js";
 import type { AgentSettings } from "../../core/config.js";
 import { keyOf } from "../../model/key.js";
 import { RatchetError } from "../../util/errors.js";
+import { jsonOrNothing } from "../../util/json.js";
 import { oneLine, printable } from "../../util/text.js";
 import { runProcess } from "../../workspace/process.js";
 import { SKILLS_FOLDER } from "../../workspace/workspace.js";
@@ -16,7 +17,6 @@ import { type CliContext, cliAgent } from "./agent.js";
 import { type Cli, type Launch, MCP_SERVER, type Trial } from "./cli.js";
 import { codexConfig, KEY_VARIABLE, OWN_SKILLS, PROFILE } from "./codex-config.js";
 import { readCodexEvents } from "./codex-events.js";
-import { parseJson } from "./lines.js";
 import { hasTools } from "./tools.js";
 
 const API = "https://api.openai.com/v1";
@@ -95,7 +95,7 @@ function findLogin(): { file: string; url: string } {
       fix: 'Run `codex login`, with `cli_auth_credentials_store = "file"` in its config.toml.',
     });
   }
-  const stored = parseJson(readFileSync(file, "utf8")) as { tokens?: unknown } | undefined;
+  const stored = jsonOrNothing(readFileSync(file, "utf8")) as { tokens?: unknown } | undefined;
   return { file, url: stored?.tokens ? SUBSCRIPTION_API : API };
 }
 

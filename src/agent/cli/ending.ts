@@ -3,7 +3,7 @@ import { type Fault, tokensOf } from "../../core/call.js";
 import { withoutKey } from "../../model/key.js";
 import { cutMiddle, oneLine, printable } from "../../util/text.js";
 import type { ProcessResult } from "../../workspace/process.js";
-import { missingProgram } from "../missing-program.js";
+import { startFailure } from "../../workspace/start-failure.js";
 import type { Account, Cli } from "./cli.js";
 import type { Reply } from "./reply.js";
 
@@ -20,7 +20,7 @@ export function endOf(
   replies: Reply[],
   failure: string | null,
 ): Transcript["end"] | Fault {
-  const missing = missingProgram(ran);
+  const missing = startFailure(ran);
   if (missing) return fatal(`${cli.name} cannot start: ${missing} Install ${cli.package}, or set \`command\`.`);
   if (failure) return { kind: "outage", message: failure };
 

@@ -6,8 +6,8 @@ import type { Fault, Meter } from "../../core/call.js";
 import type { Destination } from "../../model/api.js";
 import { failureOf } from "../../model/failure.js";
 import { withoutKey } from "../../model/key.js";
+import { jsonOrNothing } from "../../util/json.js";
 import { type Route, whenClosed } from "./bridge.js";
-import { parseJson } from "./lines.js";
 import { type Reply, readReply } from "./reply.js";
 
 const MODEL_CALL = /\/(messages|responses|responses\/compact)(\?|$)/;
@@ -46,7 +46,8 @@ export class Relay {
     const body = await buffer(request);
     const isCall = request.method === "POST" && MODEL_CALL.test(request.url ?? "");
     if (isCall) this.lastRequest = body;
-    if (isCall) this.stopped ??= this.#admit();
+    const refusal = isCall && !this.stopped ? await this.#admit() : null;
+    this.stopped ??= refusal;
     if (this.stopped) return refuse(response);
 
     let answer: IncomingMessage;
@@ -66,11 +67,11 @@ export class Relay {
     const headers = { get: (name: string) => answer.headers[name] ?? null };
     // A login's token expires, and the CLI renews it when it sees a 401.
     if (status === 401 && isCall && this.#mayRefresh) this.#mayRefresh = false;
-    else if (isCall) this.#fail({ status, headers, message: said, error: parseJson(said) });
+    else if (isCall) this.#fail({ status, headers, message: said, error: jsonOrNothing(said) });
     return this.stopped || status < 400 ? refuse(response) : response.writeHead(status, passedOn(answer)).end(said);
   };
 
-  #admit(): Fault | "limit" | null {
+  async #admit(): Promise<Fault | "limit" | null> {
     if (this.#turns() >= this.maxTurns) return "limit";
     // The first call was claimed before the CLI started.
     return this.#calls++ === 0 ? null : this.meter.claim();
