@@ -1,5 +1,6 @@
 import type { Finding } from "../core/finding.js";
 import { isRecord } from "../parse/document.js";
+import { splitFrontMatter } from "../parse/front-matter.js";
 import { parseYaml } from "../parse/parse.js";
 import { RatchetError } from "../util/errors.js";
 import { oneLine } from "../util/text.js";
@@ -16,21 +17,21 @@ const KEY = /^([\w-]+)[ \t]*:(?:[ \t\u00a0]+|$)/;
 
 /** Splits a decoded SKILL.md. It never throws: agents load such files whatever YAML thinks of them. */
 export function readFrontMatter(text: string, file: string): FrontMatter {
-  const opening = /^\s*---[ \t]*\n/.exec(text)?.[0];
-  const closing = opening ? /^(?:---|\.\.\.)[ \t]*$\n?/m.exec(text.slice(opening.length)) : null;
-  if (!opening || !closing) {
-    const message = opening ? "The front matter has no closing `---` line." : "The file has no front matter.";
+  const split = splitFrontMatter(text);
+  if (!split) {
+    const message = /^\s*---[ \t]*\n/.test(text)
+      ? "The front matter has no closing `---` line."
+      : "The file has no front matter.";
     const fix = "Start the file with `name` and `description` between two `---` lines.";
     const finding: Finding = { level: "warning", code: "no-front-matter", message, file, line: 1, fix };
     return { present: false, fields: {}, body: text, findings: [finding], lineOf: () => 1 };
   }
-  const source = text.slice(opening.length, opening.length + closing.index);
-  const firstLine = opening.split("\n").length;
+  const { source, firstLine, bodyStart } = split;
   const lines = source.split("\n");
   return {
     present: true,
     ...readFields(source, file, firstLine),
-    body: text.slice(opening.length + closing.index + closing[0].length),
+    body: text.slice(bodyStart),
     lineOf: (key) => firstLine + lines.findIndex((line) => KEY.exec(line)?.[1] === key),
   };
 }

@@ -1,3 +1,5 @@
+import { splitFrontMatter } from "../parse/front-matter.js";
+
 /** A `heading` is structure, not something to follow: a title, a table's header, or a line that is only a tag. */
 export type InstructionKind = "sentence" | "item" | "row" | "code" | "heading";
 
@@ -11,7 +13,6 @@ export interface Instruction {
 
 type Block = Omit<Instruction, "text">;
 
-const FRONT_MATTER = /^\s*---[ \t]*\r?\n(?:[^\n]*\n)*?(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 const FENCE = /^(?:(?:[-*+]|\d{1,9}[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 const HEADING = /^#{1,6}(?:\s|$)|^<\/?[a-z][\w-]*(?:\s[^<>]*)?>$/i;
 const UNDERLINE = /^(?:={3,}|-{3,})$/;
@@ -22,16 +23,11 @@ const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
 const SENTENCE_END = /(`{1,2})[^`]+\1|([.!?]{1,9}["'”’)\]*_]{0,9}(?=\s)|[。！？]+[”’」』）*_]*|\n(?=[ \t>]*\*\*))/g;
 const ABBREVIATION = /(?:^|[\s(*_])(?:e\.g|i\.e|vs|cf|approx|incl|mrs?|ms|dr|fig)\.$/i;
 
-/** Where the text after a file's front matter starts: 0 if it has none. */
-function bodyStart(text: string): number {
-  return FRONT_MATTER.exec(text)?.[0].length ?? 0;
-}
-
 /**
  * The instructions of a Markdown file, in order and without overlap. A list item is one, whatever its length.
  * Give `offset` as 0 for a text that has no front matter, even if it starts with a `---` line.
  */
-export function instructionsOf(text: string, offset = bodyStart(text)): Instruction[] {
+export function instructionsOf(text: string, offset = splitFrontMatter(text)?.bodyStart ?? 0): Instruction[] {
   return blocksOf(text, offset)
     .flatMap((block) => (block.kind === "sentence" ? sentencesOf(text, block) : [block]))
     .map((block) => ({ ...block, text: text.slice(block.start, block.end) }));

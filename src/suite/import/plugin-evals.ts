@@ -1,6 +1,7 @@
 import { posix, resolve } from "node:path";
 import { namesIn } from "../../core/reach.js";
 import { type Document, partOf } from "../../parse/document.js";
+import { splitFrontMatter } from "../../parse/front-matter.js";
 import { parseYaml } from "../../parse/parse.js";
 import { readDocument } from "../case-file.js";
 import { locateFile, wholeFile } from "../place.js";
@@ -60,8 +61,8 @@ function draftOf(folder: string, reader: Reader): Draft {
 
 function readMarkdown(reader: Reader, file: string): { head: Document; body: string } {
   const text = linkedText(reader, file, wholeFile(file));
-  const [whole = "", head = ""] = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? [];
-  return { head: parseYaml(head, file, { firstLine: whole ? 2 : 1 }), body: text.slice(whole.length).trim() };
+  const { source = "", firstLine = 1, bodyStart = 0 } = splitFrontMatter(text) ?? {};
+  return { head: parseYaml(source, file, { firstLine }), body: text.slice(bodyStart).trim() };
 }
 
 function checkOf(grader: Document, body: string, reader: Reader): Converted {
