@@ -1,5 +1,4 @@
-import { posix } from "node:path";
-import type { Skill } from "../core/skill.js";
+import { namesOf, type Skill } from "../core/skill.js";
 import { escapeRegex } from "../suite/regex.js";
 import type { Exchange } from "./exchanges.js";
 import { wordsOf } from "./similar.js";
@@ -21,7 +20,7 @@ const COMMON = wordsOf(
 export function incidentFinder(skills: Skill[]): (exchange: Exchange) => Incident[] {
   const described = skills.map((skill) => wordsOf(skill.description));
   const known = skills.map((skill, index) => {
-    const names = [...new Set([skill.name, posix.basename(skill.path)])].filter((name) => name !== ".");
+    const names = namesOf(skill);
     const name = `(?:${names.map(escapeRegex).join("|")})`;
     const isOwn = (word: string) => described.every((words, other) => other === index || !words.has(word));
     return {

@@ -3,12 +3,13 @@ import { join, posix, resolve } from "node:path";
 import { changesBetween } from "../candidate/changes.js";
 import { CONFIG_FILE, type Config } from "../core/config.js";
 import { loadConfig } from "../core/config-file.js";
-import type { Skill } from "../core/skill.js";
+import { type Skill, sharedHash } from "../core/skill.js";
 import type { Case, Suite } from "../core/suite.js";
 import { suiteOrNull } from "../project/bindings.js";
 import { Project } from "../project/project.js";
 import { atCommit } from "../project/snapshot.js";
 import { findSkills } from "../skill/find.js";
+import { withoutImported } from "../skill/load.js";
 import { RatchetError } from "../util/errors.js";
 import { isInside } from "../util/files.js";
 import { commitOf, entriesOf, git, literal } from "../util/git.js";
@@ -42,7 +43,9 @@ export async function pullRequestOf(project: Project, ref: string): Promise<Pull
     const tracked = project.skills.filter(({ path }) => isInside(project.top, resolve(project.root, path)));
     const outside = project.skills.filter((skill) => !tracked.includes(skill)).map(({ name }) => name);
     if (outside.length > 0) notes.push(`Outside this git repository, so not compared: ${listed(outside)}.`);
-    for (const [before, after] of paired(skillsAt(root, [config, project.config]), tracked)) {
+    // The cases of both sides are the working tree's, so neither may read their source.
+    const earlier = skillsAt(root, [config, project.config]).map((skill) => withoutImported(project.root, skill));
+    for (const [before, after] of paired(earlier, tracked)) {
       const change = await changeOf(project, before, after);
       const was = before && (await suiteOrNull(base, before));
       const told = was && after ? caseNotes(was, await suiteOrNull(project, after)) : [];
@@ -109,7 +112,7 @@ async function changeOf(
   const ignored = new Set(differing.length > 0 ? entriesOf(await git(root, args)) : []);
   const differs = differing.some((path) => !ignored.has(path));
   if (!before) return differs || differing.length === 0 ? "new" : null;
-  if (differs || before.name !== after.name) return "edited";
+  if (differs || before.name !== after.name || sharedHash(before) !== sharedHash(after)) return "edited";
   return before.path === after.path ? null : "moved";
 }
 

@@ -10,7 +10,7 @@ import { requireActive } from "../project/queue.js";
 import { skillAt } from "../project/snapshot.js";
 import { recordMeasurement } from "../run/measure.js";
 import type { Run } from "../run/run.js";
-import { readSkill, skillFromFiles } from "../skill/load.js";
+import { readSkill, versionFrom } from "../skill/load.js";
 import { RatchetError } from "../util/errors.js";
 import { commitOf } from "../util/git.js";
 import { takeLock } from "../util/lock.js";
@@ -33,12 +33,12 @@ export async function readVersion(project: Project, active: Skill, from: string,
         fix: "Give a copy of the skill's folder, or a git ref.",
       });
     }
-    return skillFromFiles(active.path, readSkill(project.root, found).files);
+    return versionFrom(project.root, active, readSkill(project.root, found).files);
   }
   const commit = await commitOf(project.root, from);
   if (!commit) throw new RatchetError("input", `"${from}" is neither a folder nor a git ref.`);
   const skill = await skillAt(project, commit, active.path);
-  if (skill) return skill;
+  if (skill) return versionFrom(project.root, active, skill.files);
   throw new RatchetError("input", `${from} has no folder ${active.path}.`);
 }
 

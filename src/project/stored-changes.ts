@@ -4,7 +4,7 @@ import type { LedgerRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { loadFile, saveFile } from "../ledger/stored-files.js";
-import { skillFromFiles } from "../skill/load.js";
+import { withFiles } from "../skill/load.js";
 import { RatchetError } from "../util/errors.js";
 import { bytesOf, type Files, type StoredFile, storeBytes } from "../util/files.js";
 
@@ -26,7 +26,7 @@ export function withChanges(root: string, skill: Skill, changes: Changes, which:
     if (hash) files[path] = storeBytes(loadFile(root, hash), change.executable);
     else delete files[path];
   }
-  return skillFromFiles(skill.path, files);
+  return withFiles(skill, files);
 }
 
 /** Rebuilds a candidate's exact version from its base and the ledger, so it never depends on a branch, which can move. */

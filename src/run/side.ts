@@ -1,4 +1,4 @@
-import type { Skill } from "../core/skill.js";
+import { contentHash, type Skill } from "../core/skill.js";
 import type { Count } from "../gate/plan.js";
 import type { Cell } from "../project/subject.js";
 import type { Trial, Work } from "../trial/dispatcher.js";
@@ -24,13 +24,7 @@ export class Side {
       const skills = members.map((member) =>
         this.#apart && member.name !== name.skill ? member : (this.#versions.get(member.name) ?? member),
       );
-      const inputs = [
-        name,
-        cell.case.hash,
-        suite.hash,
-        suite.settings.product?.hash,
-        skills.map((skill) => skill.version),
-      ];
+      const inputs = [name, cell.case.hash, suite.hash, suite.settings.product?.hash, skills.map(contentHash)];
       const spec = { skill: name.skill, case: cell.case, settings: suite.settings, arm: name.arm, skills };
       work = { name: sha256(JSON.stringify(inputs)), spec };
       this.#works.set(cell, work);

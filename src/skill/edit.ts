@@ -5,7 +5,7 @@ import { decode, textOf } from "../parse/decode.js";
 import { bytesOf, type StoredFile, storeBytes } from "../util/files.js";
 import { listed, oneLine } from "../util/text.js";
 import { type Instruction, withoutInstructions } from "./instructions.js";
-import { skillFromFiles } from "./load.js";
+import { withFiles } from "./load.js";
 
 /** Gives null for text that the encoding cannot hold. */
 type Encode = (text: string) => Buffer | null;
@@ -68,7 +68,7 @@ export function applyEdit(skill: Skill, edit: Edit): Applied {
   const after = find ? text.slice(0, at) + replace + text.slice(at + find.length) : appended(text, replace);
   const edited = after.includes("\0") ? null : rewritten(file, after);
   if (!edited) return { problem: `The new text holds a character that ${path} cannot store in its encoding.` };
-  return { skill: skillFromFiles(skill.path, { ...skill.files, [path]: edited }) };
+  return { skill: withFiles(skill, { ...skill.files, [path]: edited }) };
 }
 
 /** `instructions` come from `instructionsOf(textOf(entry))`. */
@@ -83,7 +83,7 @@ export function withoutEntryInstructions(skill: Skill, instructions: readonly In
     file = file && isThere ? rewritten(file, withoutInstructions(text, [instruction])) : null;
     if (!file) throw new Error(`Cannot remove "${oneLine(instruction.text, 60)}" from ${skill.name}.`);
   }
-  return file ? skillFromFiles(skill.path, { ...skill.files, [skill.entry]: file }) : skill;
+  return file ? withFiles(skill, { ...skill.files, [skill.entry]: file }) : skill;
 }
 
 /** What is left of two texts or lists without the start and the end that they share. */

@@ -1,16 +1,19 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, posix, resolve } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
+import type { Finding } from "../core/finding.js";
 import { isJunk, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
-import type { Skill } from "../core/skill.js";
+import { namesOf, type Skill } from "../core/skill.js";
 import { decode } from "../parse/decode.js";
 import { closest } from "../parse/suggest.js";
 import { RatchetError } from "../util/errors.js";
 import { isInside, relativePath } from "../util/files.js";
+import { groupBy } from "../util/group.js";
 import { byCodeUnit } from "../util/hash.js";
 import { listed } from "../util/text.js";
 import { readSkill } from "./load.js";
 import { linkRefusal } from "./read-folder.js";
+import { sharedReader } from "./shared.js";
 import { entryAmong, startsNestedSkill } from "./visible.js";
 
 const AGENT_FOLDERS = [".claude", ".agents", ".codex", ".github", ".cursor", ".gemini", ".opencode"];
@@ -62,11 +65,18 @@ export function findSkillPaths(root: string, folders: string[] | undefined): str
 
 /** Sorted by name. A skill that cannot be used is listed too, with `valid: false` and the cause. */
 export function findSkills(root: string, folders: string[] | undefined): Skill[] {
-  const skills = findSkillPaths(root, folders).map((path) => readSkill(root, path));
-  const paths = new Map<string, string[]>();
-  for (const { name, path } of skills) paths.set(name, [...(paths.get(name) ?? []), path]);
+  const all = findSkillPaths(root, folders).map((path) => readSkill(root, path));
+  const skills = withoutStandIns(root, all).map(sharedReader(root));
+  const byName = groupBy(skills, ({ name }) => [name]);
+  // Folders that differ only in case are one folder on some systems.
+  const byAnyName = groupBy(skills, (skill) => namesOf(skill).map((name) => name.toLowerCase()));
   for (const skill of skills) {
-    const others = paths.get(skill.name)?.filter((path) => path !== skill.path) ?? [];
+    const [, folder] = namesOf(skill);
+    if (folder && byAnyName.get(folder.toLowerCase())?.some(({ name }) => name !== skill.name)) {
+      skill.folderTaken = true;
+      if (!byName.has(folder)) skill.findings.push(...unclaimedSuites(root, skill, folder));
+    }
+    const others = byName.get(skill.name)?.flatMap(({ path }) => (path === skill.path ? [] : path)) ?? [];
     if (others.length === 0) continue;
     skill.findings.push({
       level: "warning",
@@ -77,6 +87,49 @@ export function findSkills(root: string, folders: string[] | undefined): Skill[]
     });
   }
   return skills.sort((a, b) => byCodeUnit(a.name, b.name));
+}
+
+/** Cases under a folder name that several skills have are read for none of them, which must not go unsaid. */
+function unclaimedSuites(root: string, { name }: Skill, folder: string): Finding[] {
+  return ["suites", "heldout"]
+    .filter((set) => existsSync(join(root, set, folder)))
+    .map((set) => ({
+      level: "warning",
+      code: "suite-ambiguous",
+      message: `More than one skill has a folder called ${folder}, so these cases are read for none of them.`,
+      file: `${set}/${folder}`,
+      fix: `Move this skill's cases to ${set}/${name}.`,
+    }));
+}
+
+/**
+ * Leaves out what only stands in for a skill, in another agent's folder: a link to its entry, or something broken
+ * under its name. Listed, it would take that name.
+ */
+function withoutStandIns(root: string, skills: Skill[]): Skill[] {
+  const top = realPath(root) ?? resolve(root);
+  // Where git cannot make links, it checks one out as a file that holds the path.
+  const isUsable = ({ valid, body }: Skill) => valid && !/^\S*\/skill\.md$/i.test(body);
+  const usable = groupBy(skills.filter(isUsable), namesOf);
+  return skills.filter((skill) => {
+    const namesakes = usable.get(skill.name)?.filter((other) => other !== skill) ?? [];
+    const [real] = namesakes;
+    if (!real) return true;
+    if (isUsable(skill)) {
+      const target = realPath(join(top, skill.path, skill.entry));
+      return !namesakes.some(({ path, entry }) => join(top, path, entry) === target);
+    }
+    const cause = skill.findings.findLast(({ code }) => code === "link-refused") ?? skill.findings[0];
+    const message = `This is passed over for ${real.path}. ${cause?.message}`;
+    real.findings.push({
+      level: "warning",
+      code: "stand-in",
+      message,
+      file: skill.path,
+      fix: "Mend it, or remove it.",
+    });
+    return false;
+  });
 }
 
 /** The one skill with this name, path or folder name, tried in that order. */

@@ -3,14 +3,15 @@ import { join, posix, relative, resolve } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
 import type { Finding } from "../core/finding.js";
 import { realPath } from "../core/reach.js";
-import type { Skill } from "../core/skill.js";
+import { namesOf, type Skill } from "../core/skill.js";
 import { textOf } from "../parse/decode.js";
 import { RatchetError } from "../util/errors.js";
 import { type Files, hashFiles, isInside, relativePath } from "../util/files.js";
 import { readFrontMatter } from "./front-matter.js";
 import { lint, scalarText } from "./lint.js";
 import { linkRefusal, readFolder } from "./read-folder.js";
-import { ENTRY, entryAmong, visibleFiles } from "./visible.js";
+import { sharedReader } from "./shared.js";
+import { DATA_FILE, ENTRY, entryAmong, importedInto, visibleFiles } from "./visible.js";
 
 /** The skill that these files make. It never throws: what is wrong with the skill goes into its findings. */
 export function skillFromFiles(path: string, all: Files): Skill {
@@ -54,6 +55,25 @@ export function skillFromFiles(path: string, all: Files): Skill {
   };
 }
 
+/** Another version of a skill, in the same place and with the same shared files. */
+export function withFiles(skill: Skill, files: Files): Skill {
+  return { ...skill, ...skillFromFiles(skill.path, files) };
+}
+
+/** As `withFiles`, for a version that a person wrote: it may refer to other shared files, or hold imported cases. */
+export function versionFrom(root: string, skill: Skill, files: Files): Skill {
+  return sharedReader(root)(withoutImported(root, withFiles(skill, files)));
+}
+
+/** A file that cases were imported from holds their answers, whatever its shape. */
+export function withoutImported(root: string, skill: Skill): Skill {
+  const data = Object.keys(skill.files).filter((path) => DATA_FILE.test(path));
+  const imported = data.length > 0 ? importedInto(root, namesOf(skill)) : null;
+  const sources = imported ? data.filter(imported) : [];
+  if (sources.length === 0) return skill;
+  return withFiles(skill, Object.fromEntries(Object.entries(skill.files).filter(([path]) => !sources.includes(path))));
+}
+
 /** Reads the skill in a folder, which may be outside the repository. Only a missing folder is thrown. */
 export function readSkill(root: string, path: string): Skill {
   const realRoot = realPath(root) ?? resolve(root);
@@ -71,7 +91,7 @@ export function readSkill(root: string, path: string): Skill {
     return { ...skillFromFiles(shown, {}), findings: [finding] };
   }
   const { files, findings } = readFolder(realRoot, folder, shown);
-  const skill = skillFromFiles(shown, files);
+  const skill = withoutImported(realRoot, skillFromFiles(shown, files));
   const fatal = findings.some(({ level }) => level === "error");
   return { ...skill, findings: fatal ? findings : [...skill.findings, ...findings] };
 }

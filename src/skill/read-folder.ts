@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Finding } from "../core/finding.js";
-import { isEvalFile, isJunk, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
+import { isEvalFile, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
 import { decode } from "../parse/decode.js";
 import { codeOf } from "../util/errors.js";
 import { type Files, isInside, relativePath, type StoredFile, storeBytes } from "../util/files.js";
-import { entryAmong, holdsKeys, isLeftOut, startsNestedSkill } from "./visible.js";
+import { entryAmong, isLeftOut, isPrivate, startsNestedSkill } from "./visible.js";
 
 const MAX_BYTES = 64 * 2 ** 20;
 const MAX_ENTRIES = 10_000;
@@ -32,8 +32,7 @@ export function readFolder(root: string, folder: string, shown: string): { files
     if (above.some((parent) => isInside(target, parent))) return "leads to a folder that holds it";
     const own = folder !== root && isInside(folder, target);
     const outer = own ? null : linkRefusal(root, target);
-    const parts = relativePath(own ? folder : root, target).split("/");
-    const hidden = parts.some((part) => /^evals$/i.test(part) || holdsKeys(part) || isEvalFile(part) || isJunk(part));
+    const hidden = isPrivate(relativePath(own ? folder : root, target));
     return outer ?? (hidden ? "leads to files that an agent may not see" : null);
   }
 

@@ -1,11 +1,13 @@
-import { posix } from "node:path";
+import { join, posix } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
-import { isEvalFile, isJunk, OWN_FOLDERS } from "../core/reach.js";
+import { isEvalFile, isJunk, namesIn, OWN_FOLDERS } from "../core/reach.js";
 import { textOf } from "../parse/decode.js";
+import { splitFrontMatter } from "../parse/front-matter.js";
 import type { Files } from "../util/files.js";
 import { byCodeUnit } from "../util/hash.js";
 
 export const ENTRY = "SKILL.md";
+export const DATA_FILE = /\.(jsonl?|ndjson|ya?ml|[ct]sv)$/i;
 
 /** The entry among the names in one folder, in whatever letter case it has. */
 export function entryAmong(names: string[]): string | undefined {
@@ -14,12 +16,18 @@ export function entryAmong(names: string[]): string | undefined {
 
 /** Inside a skill, `references/skill.md` is as likely a page about skills, so it needs front matter to count. */
 export function startsNestedSkill(name: string, text: () => string): boolean {
-  return name === ENTRY || (name.toLowerCase() === "skill.md" && /^\s*---\s*\n(.*\n)*?description:/.test(text()));
+  if (name.toLowerCase() !== "skill.md") return false;
+  return name === ENTRY || /^description:/m.test(splitFrontMatter(text())?.source ?? "");
 }
 
 /** `.env` and its variants, apart from the templates that are meant to be read. */
-export function holdsKeys(name: string): boolean {
+function holdsKeys(name: string): boolean {
   return /^\.env(\.|$)/i.test(name) && !/\.(example|sample|template|dist)$/i.test(name);
+}
+
+/** Whether a link or a reference may not lead to this path. */
+export function isPrivate(path: string): boolean {
+  return path.split("/").some((part) => /^evals$/i.test(part) || holdsKeys(part) || isEvalFile(part) || isJunk(part));
 }
 
 /** Whether a path in a skill is left out for its name alone. `atRoot`: the skill is the whole repository. */
@@ -29,6 +37,17 @@ export function isLeftOut(path: string, atRoot: boolean): boolean {
   const top = (parts[0] as string).toLowerCase();
   if (atRoot && (OWN_FOLDERS.includes(top) || top === CONFIG_FILE)) return true;
   return /^(tests?\/)?evals(\/|$)/i.test(path) || isEvalFile(name) || holdsKeys(name) || parts.some(isJunk);
+}
+
+/** Gives a test of whether these suites hold cases from a file of this name. Import names its files after the source. */
+export function importedInto(root: string, suites: string[]): (path: string) => boolean {
+  const stems = new Set(
+    suites
+      .flatMap((suite) => ["suites", "heldout"].flatMap((set) => namesIn(join(root, set, suite))))
+      .flatMap((name) => /^((imported-.*?)(?:-\d+)?)\.yaml$/.exec(name)?.slice(1) ?? []),
+  );
+  return (path) =>
+    DATA_FILE.test(path) && stems.has(`imported-${posix.parse(path).name}`.replace(/[^\w-]+/g, "-").slice(0, 80));
 }
 
 /** The files that an agent may see, in a fixed order. */

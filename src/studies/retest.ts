@@ -11,7 +11,7 @@ import { rebuilt } from "../project/stored-changes.js";
 import type { Subject } from "../project/subject.js";
 import type { Run } from "../run/run.js";
 import { applyProposal } from "../skill/edit.js";
-import { skillFromFiles } from "../skill/load.js";
+import { withFiles } from "../skill/load.js";
 import { RatchetError } from "../util/errors.js";
 import { bytesOf, type Files, hashFile, storeBytes } from "../util/files.js";
 import { type Baseline, type Version, versionOf } from "../verdict/baseline.js";
@@ -122,7 +122,7 @@ function rebased({ root, ledger }: Project, verdict: VerdictRecord, base: Skill)
     }
     files[path] = storeBytes(merged, present.executable);
   }
-  return skillFromFiles(base.path, files);
+  return withFiles(base, files);
 }
 
 /** The gate's earlier word is what a retest asks again. The owner's stands. */

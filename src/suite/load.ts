@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { DATA_FILE } from "../core/eval-shape.js";
 import type { Finding } from "../core/finding.js";
 import { isJunk, namesIn } from "../core/reach.js";
-import type { Skill } from "../core/skill.js";
+import { namesOf, type Skill } from "../core/skill.js";
 import { type Case, type CaseSet, type Check, DEFAULT_SETTINGS, type Suite } from "../core/suite.js";
 import { codeOf, RatchetError } from "../util/errors.js";
 import { hashFile } from "../util/files.js";
@@ -77,17 +77,16 @@ export async function loadSuite(root: string, skill: Skill): Promise<Suite | nul
 
 /** A check may call the skill by its folder's name. Taken for an absent neighbour's, it would never be scored. */
 function withOwnName(item: Case, skill: Skill): Case {
-  const folder = posix.basename(skill.path);
+  const [, folder] = namesOf(skill);
   const byFolder = (check: Check) => check.kind === "skill-used" && check.name === folder;
-  if (folder === skill.name || !item.checks.some(byFolder)) return item;
+  if (!folder || !item.checks.some(byFolder)) return item;
   const named = { ...item, checks: item.checks.map((check) => (byFolder(check) ? { ...check, name: null } : check)) };
   return { ...named, hash: caseHash(named) };
 }
 
 /** The folders in which one set may be: by the skill's name, then by its folder's. */
 export function foldersFor(skill: Skill, set: CaseSet): string[] {
-  const names = new Set([skill.name, posix.basename(skill.path)]);
-  return [...names].filter((name) => name !== "." && name !== "..").map((name) => `${TOP_FOLDER[set]}/${name}`);
+  return namesOf(skill).map((name) => `${TOP_FOLDER[set]}/${name}`);
 }
 
 function listFolder(root: string, skill: Skill, set: CaseSet, findings: Finding[]): SetFolder {

@@ -5,7 +5,7 @@ import type { Run } from "../run/run.js";
 import { Side } from "../run/side.js";
 import { triggersOf } from "../run/summary.js";
 import { type Instruction, instructionsOf, withoutInstructions } from "../skill/instructions.js";
-import { skillFromFiles } from "../skill/load.js";
+import { withFiles } from "../skill/load.js";
 import { type Files, storeBytes } from "../util/files.js";
 import { oneLine } from "../util/text.js";
 import type { Baseline, Version } from "./baseline.js";
@@ -33,7 +33,7 @@ export async function unexercised(
   }
   const cells = own.filter((cell) => cell.name.set === "regression" && cell.name.arm === "alone");
   for (const { text, files } of passagesOf(base.skill, candidate)) {
-    const probe = skillFromFiles(base.skill.path, files);
+    const probe = withFiles(base.skill, files);
     const comparison = {
       changed: [[base.skill, probe] as [Skill, Skill]],
       cells,

@@ -4,7 +4,7 @@ import type { Quote } from "../core/studies.js";
 import { textOf } from "../parse/decode.js";
 import { lineAt } from "../parse/document.js";
 import { type Instruction, instructionsOf, withoutInstructions } from "../skill/instructions.js";
-import { skillFromFiles } from "../skill/load.js";
+import { withFiles } from "../skill/load.js";
 import { storeBytes } from "../util/files.js";
 
 /** The instructions of a skill's entry, and the skill without some of them. Headings always stay. */
@@ -28,7 +28,7 @@ export class Instructions {
     if (indexes.length === 0) return skill;
     const text = withoutInstructions(this.#text, this.at(indexes));
     return {
-      ...skillFromFiles(skill.path, { ...skill.files, [skill.entry]: storeBytes(Buffer.from(text)) }),
+      ...withFiles(skill, { ...skill.files, [skill.entry]: storeBytes(Buffer.from(text)) }),
       name: skill.name,
     };
   }

@@ -3,7 +3,8 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { findSkillPaths, findSkills, pickSkill } from "../../src/skill/find.js";
-import { readSkill, skillFromFiles } from "../../src/skill/load.js";
+import { readSkill, skillFromFiles, versionFrom } from "../../src/skill/load.js";
+import { loadSuite, suiteFolder } from "../../src/suite/load.js";
 import { bytesOf, storeBytes } from "../../src/util/files.js";
 import { SAVED_AS } from "../parse/saved-as.js";
 import { folder, skillText, write } from "../support/builders.js";
@@ -201,5 +202,73 @@ describe("finding skills", () => {
     expect(() => pickSkill(skills, "twin")).toThrow("Give its path: .claude/skills/twin, skills/twin.");
     expect(() => pickSkill(skills, "reveiw")).toThrow('Did you mean "review"?');
     expect(() => pickSkill([], "a")).toThrow("No skill was found");
+  });
+});
+
+describe("skills that could be taken for one another", () => {
+  const twins = {
+    "skills/bakery/opening/SKILL.md": skillText("bakery-opening", "Bake."),
+    "skills/garage/opening/SKILL.md": skillText("garage-opening", "Mend."),
+  };
+  const cases = (input) => `- { input: ${input}, expected: x }`;
+
+  it("gives each of two skills with one folder name its own suite", async () => {
+    const root = folder({ ...twins, "suites/bakery-opening/a.yaml": cases("bread") });
+    const [bakery, garage] = findSkills(root, undefined);
+    expect((await loadSuite(root, bakery)).cases.map(({ input }) => input)).toEqual(["bread"]);
+    expect([await loadSuite(root, garage), suiteFolder(root, garage, "heldout")]).toEqual([
+      null,
+      "heldout/garage-opening",
+    ]);
+  });
+
+  it("reads a suite under the folder's name for neither, and says where it belongs", async () => {
+    const root = folder({ ...twins, "suites/opening/a.yaml": cases("bread") });
+    for (const skill of findSkills(root, undefined)) {
+      expect(await loadSuite(root, skill)).toBeNull();
+      expect(skill.findings.at(-1)).toMatchObject({
+        code: "suite-ambiguous",
+        fix: expect.stringContaining(skill.name),
+      });
+    }
+  });
+
+  it("leaves a suite to the skill of that name, not to one whose folder has it", async () => {
+    const root = folder({ ...twins, ...skillsAt("skills/opening"), "suites/opening/a.yaml": cases("bread") });
+    const suites = await Promise.all(findSkills(root, undefined).map((skill) => loadSuite(root, skill)));
+    expect(suites.map((suite) => suite?.skill)).toEqual([undefined, undefined, "opening"]);
+  });
+
+  const STAND_IN = ".gemini/skills/notes/SKILL.md";
+  it.each([
+    ["a dead link", (root) => link(root, STAND_IN, "../../../gone/SKILL.md"), ["stand-in"]],
+    ["a dead link to a folder", (root) => link(root, dirname(STAND_IN), "../../gone"), []],
+    ["a link to the entry", (root) => link(root, STAND_IN, "../../../skills/notes/SKILL.md"), []],
+    [
+      "a link checked out as text",
+      (root) => write(root, { [STAND_IN]: "../../../skills/notes/SKILL.md" }),
+      ["stand-in"],
+    ],
+    ["an empty file", (root) => write(root, { [STAND_IN]: "" }), ["stand-in"]],
+  ])("%s does not take the real skill's name", (_, make, findings) => {
+    const root = folder(skillsAt("skills/notes"));
+    make(root);
+    const skill = pickSkill(findSkills(root, undefined), "notes");
+    expect([skill.path, skill.valid, codes(skill)]).toEqual(["skills/notes", true, findings]);
+  });
+});
+
+describe("a file that cases were imported from", () => {
+  it.each([
+    ["answers.csv", "suites/a/imported-answers.yaml"],
+    ["data/Q&A list.jsonl", "suites/a/imported-Q-A-list-2.yaml"],
+    ["set-2.json", "heldout/a/imported-set-2.yaml"],
+  ])("%s is no part of the skill, nor of a version that a person hands in", (source, imported) => {
+    const root = folder({ ...skillsAt("skills/a"), "skills/a/rates.csv": "1,2", [`skills/a/${source}`]: "7" });
+    const before = readSkill(root, "skills/a");
+    write(root, { [imported]: "[]" });
+    const skill = readSkill(root, "skills/a");
+    expect([source in before.files, Object.keys(skill.files)]).toEqual([true, ["SKILL.md", "rates.csv"]]);
+    expect(versionFrom(root, skill, before.files).version).toBe(skill.version);
   });
 });
