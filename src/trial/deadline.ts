@@ -1,4 +1,5 @@
 import type { Result } from "../core/call.js";
+import { setDeadline } from "../util/deadline.js";
 
 /** Runs work under a signal that also fires after `seconds`. "late" means that the deadline, not the parent, ended it. */
 export async function withDeadline<T>(
@@ -8,7 +9,7 @@ export async function withDeadline<T>(
 ): Promise<Result<T> | "late"> {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
-  const timer = setTimeout(abort, seconds * 1000);
+  const endDeadline = setDeadline(controller, seconds * 1000, parent);
   if (parent.aborted) abort();
   parent.addEventListener("abort", abort);
   try {
@@ -17,7 +18,7 @@ export async function withDeadline<T>(
     // Whatever was cut short is no result, even if it looks like one: a killed check would read as a failure.
     return parent.aborted ? { ok: false, fault: { kind: "aborted", message: "The run was stopped." } } : "late";
   } finally {
-    clearTimeout(timer);
+    endDeadline();
     parent.removeEventListener("abort", abort);
   }
 }
