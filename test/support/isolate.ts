@@ -6,7 +6,11 @@ import fc from "fast-check";
 import { afterAll } from "vitest";
 
 for (const name of Object.keys(process.env)) {
-  if (/^(ANTHROPIC|OPENAI|CLAUDE|CODEX|XDG|GIT|GITHUB)_|^(CLAUDECODE|HF_TOKEN|CI|FORCE_COLOR)$/.test(name)) {
+  if (
+    /^(ANTHROPIC|OPENAI|CLAUDE|CODEX|XDG|GIT|GITHUB)_|^(CLAUDECODE|HF_TOKEN|CI|FORCE_COLOR)$|^(HTTPS?|NO)_PROXY$/i.test(
+      name,
+    )
+  ) {
     delete process.env[name];
   }
 }

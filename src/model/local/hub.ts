@@ -3,6 +3,7 @@ import { open } from "node:fs/promises";
 import { z } from "zod";
 import type { Emit } from "../../core/events.js";
 import { messageOf, RatchetError } from "../../util/errors.js";
+import { proxiedFetch } from "../proxy.js";
 
 const STALL_MS = 60_000;
 const PROGRESS_STEP = 4 * 1024 * 1024;
@@ -65,7 +66,7 @@ async function* get(path: string, repo: string, signal: AbortSignal): AsyncGener
   const stalled = new AbortController();
   const timer = setTimeout(() => stalled.abort(new Error("no data came for a minute")), STALL_MS);
   try {
-    const response = await fetch(`${endpoint}/${path}`, { signal: AbortSignal.any([signal, stalled.signal]) });
+    const response = await proxiedFetch()(`${endpoint}/${path}`, { signal: AbortSignal.any([signal, stalled.signal]) });
     if (!response.ok || !response.body) {
       await response.body?.cancel();
       throw refusal(repo, response.status);
