@@ -7,6 +7,7 @@ import { CONFIG_FILE, type Config } from "../core/config.js";
 import type { Model, ModelRequest } from "../core/model.js";
 import type { Answer } from "../model/api.js";
 import { Batches } from "../model/batch/batches.js";
+import { ranOutThinking } from "../model/thinking.js";
 import type { Executor } from "../trial/executor.js";
 import { STOPPED, unrun } from "../trial/pool.js";
 import { agentSettings, type RoleContext, type Roles } from "../trial/roles.js";
@@ -86,17 +87,18 @@ export async function batchExecutor(
   }
 
   async function finish(spec: TrialSpec, { meter }: Call, answer: Answer): Promise<TrialResult> {
-    const { message, stop: end, usage, model: answered = null } = answer;
+    const { message, thinking, stop: end, usage, model: answered = null } = answer;
     const agentTokens = tokensOf(usage ?? NO_USAGE);
     if (abandon.signal.aborted) return unrun(STOPPED);
     if (end === "paused" || end === "discard") {
       return { ...unrun({ kind: "outage", message: `${model.name} failed while writing its reply.` }), agentTokens };
     }
     // A model may ask for a tool that it was not offered. It is told so, as ever, in a direct call.
+    // A reply that went on thinking is asked for again in the same way, where it can be given more room.
     const agent = agentWith(async (request, call) =>
-      request.messages.length > 1
+      request.messages.length > 1 || ranOutThinking(answer)
         ? model.complete(request, call)
-        : ok({ message, stop: end, usage: NO_USAGE, model: answered ?? model.name }),
+        : ok({ message, thinking: thinking || undefined, stop: end, usage: NO_USAGE, model: answered ?? model.name }),
     );
     const result = await runTrial({ ...bench, agent }, spec, { signal: abandon.signal, meter });
     return { ...result, agentTokens: result.agentTokens + agentTokens, model: result.model ?? answered };

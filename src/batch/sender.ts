@@ -126,8 +126,8 @@ export class Sender {
     };
   }
 
-  #charge({ model: answered, usage }: Answer, meter: Meter): void {
-    meter.charge({ model: this.batches.model, answered, usage: usage ?? NO_USAGE, batch: true });
+  #charge({ model: answered, usage, usd }: Answer, meter: Meter): void {
+    meter.charge({ model: this.batches.model, answered, usage: usage ?? NO_USAGE, usd, batch: true });
   }
 
   #note(message: string): void {

@@ -1,7 +1,16 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import type { Message, ModelRequest } from "../core/model.js";
-import { type Answer, type Api, clientOptions, type Endpoint, ModelName, parseReply, withoutVariables } from "./api.js";
+import {
+  type Answer,
+  type Api,
+  clientOptions,
+  type Endpoint,
+  ModelName,
+  parseReply,
+  textAndThinking,
+  withoutVariables,
+} from "./api.js";
 import { AnthropicUsage } from "./usage.js";
 
 /** This API has no default of its own. */
@@ -18,29 +27,32 @@ const STOPS: Record<string, Answer["stop"]> = {
 
 const Reply = z.object({
   model: ModelName,
-  content: z.array(z.looseObject({ type: z.string(), text: z.string().optional() })),
+  content: z.array(z.looseObject({ type: z.string(), text: z.string().optional(), thinking: z.string().nullish() })),
   stop_reason: z.string().nullish(),
   usage: AnthropicUsage.nullable().default(null),
 });
 const ToolUse = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
 
 export function anthropicClient(endpoint: Endpoint): Anthropic {
-  const { role, key } = endpoint;
-  // The SDK adds /v1 itself, and compatible servers often read the key from x-api-key alone.
+  // The SDK adds /v1 itself.
   const options = clientOptions({ ...endpoint, url: endpoint.url.replace(/\/v1\/?$/, "") });
-  const defaultHeaders = role.baseUrl && key ? { "x-api-key": key.value } : options.defaultHeaders;
-  return withoutVariables("ANTHROPIC_", () => new Anthropic({ ...options, defaultHeaders }));
+  return withoutVariables("ANTHROPIC_", () => new Anthropic(options));
 }
 
 export function anthropicApi(endpoint: Endpoint): Api {
   const client = anthropicClient(endpoint);
-  // `messages.create` would print warnings about old models, in the middle of our own output.
-  return async (request, _quirks, signal) =>
-    readAnthropic(await client.post("/v1/messages", { body: anthropicBody(endpoint, request), signal }));
+  return async (request, quirks, signal) => {
+    const headers = quirks.includes("x-api-key") ? { authorization: null, "x-api-key": endpoint.key?.value } : {};
+    // `messages.create` would print warnings about old models, in the middle of our own output.
+    return readAnthropic(
+      await client.post("/v1/messages", { body: anthropicBody(endpoint, request), headers, signal }),
+    );
+  };
 }
 
 export function anthropicBody({ role, model }: Endpoint, request: ModelRequest): object {
   const { system, messages, tools, schema, maxTokens = MAX_TOKENS } = request;
+  const effort = role.effort === "none" ? undefined : role.effort;
   return {
     model,
     max_tokens: maxTokens,
@@ -49,7 +61,8 @@ export function anthropicBody({ role, model }: Endpoint, request: ModelRequest):
     system: system ? [{ type: "text", text: system, ...CACHED }] : undefined,
     tools: tools?.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
     messages: turnsOf(messages),
-    output_config: schema && { format: { type: "json_schema", schema } },
+    thinking: role.effort === "none" ? { type: "disabled" } : undefined,
+    output_config: (schema || effort) && { effort, format: schema && { type: "json_schema", schema } },
   };
 }
 
@@ -82,7 +95,10 @@ function blocksOf(message: Message): object[] {
 
 export function readAnthropic(body: unknown): Answer {
   const { model, content, stop_reason, usage } = parseReply(Reply, body);
-  const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
+  const { text, thinking } = textAndThinking(
+    content.map((block) => (block.type === "text" ? block.text : "")).join(""),
+    content.filter((block) => block.type.endsWith("thinking")).map((block) => block.thinking ?? ""),
+  );
   const toolRequests = content
     .filter((block) => block.type === "tool_use")
     .map((block) => ToolUse.parse(block))
@@ -91,6 +107,7 @@ export function readAnthropic(body: unknown): Answer {
     // The API may send an empty text block, and refuses to take one back.
     message: { role: "assistant", text, toolRequests, raw: content.filter((block) => block.text !== "") },
     stop: STOPS[stop_reason ?? ""] ?? (toolRequests.length ? "tools" : "end"),
+    thinking,
     model,
     usage,
   };

@@ -1,12 +1,11 @@
 import { z } from "zod";
-import type { Usage } from "../core/call.js";
+import { NO_USAGE, type Usage } from "../core/call.js";
 import type { Role } from "../core/config.js";
 import type { AssistantMessage, ModelReply, ModelRequest } from "../core/model.js";
 import type { Key } from "./key.js";
+import type { Quirk } from "./quirks.js";
+import { joinThoughts, splitThinking } from "./thinking.js";
 import type { Transport } from "./transport.js";
-
-/** Ways in which a server has been found to differ from the vendor's. */
-export type Quirk = "no-schema" | "no-encrypted-reasoning" | "max-completion-tokens";
 
 export interface Answer {
   message: AssistantMessage;
@@ -14,6 +13,26 @@ export interface Answer {
   stop: ModelReply["stop"] | "paused" | "discard";
   usage: Usage | null;
   model: string | undefined;
+  /** Empty where the model thought and does not show it. */
+  thinking?: string;
+  /** The cost, where a gateway reports it. */
+  usd?: number;
+  /** Why this is no fair answer to the request, though it was paid for. */
+  unusable?: string;
+}
+
+/** A reply's text, and its thinking: what the API gives apart, and what the server has left in the text. */
+export function textAndThinking(reply: string, thoughts: string[]): { text: string; thinking?: string } {
+  const { text, thinking } = splitThinking(reply);
+  return thinking === undefined && thoughts.length === 0
+    ? { text }
+    : { text, thinking: joinThoughts([...thoughts, thinking]) };
+}
+
+/** A filter's error, as the refusal that it is. */
+export function refusalOf(text: string): Answer {
+  const message = { role: "assistant" as const, text, toolRequests: [] };
+  return { message, stop: "refusal", usage: NO_USAGE, usd: 0, model: undefined };
 }
 
 /** Sends one request, with no retry. It throws the SDK's error, or zod's for a reply that cannot be read. */
@@ -24,6 +43,8 @@ export interface Destination {
   model: string;
   url: string;
   key: Key | null;
+  /** The role's own, with their variables filled in. */
+  headers?: Record<string, string>;
 }
 
 export interface Endpoint extends Destination {
@@ -36,10 +57,14 @@ export const ModelName = z.string().min(1).optional().catch(undefined);
 export function parseReply<T>(schema: z.ZodType<T>, body: unknown): T {
   const reply = schema.safeParse(body);
   if (reply.success) return reply.data;
-  const error = (body as { error?: { code?: unknown } } | null)?.error;
-  if (!error) throw reply.error;
-  const status = Number(error.code) >= 400 && Number(error.code) < 600 ? Number(error.code) : 502;
-  throw statusError(status, error);
+  const error = (body as { error?: object } | null)?.error;
+  throw error ? upstreamError(error) : reply.error;
+}
+
+export function upstreamError(error: { code?: unknown; type?: unknown }): Error {
+  const code = Number(error.code);
+  if (code >= 400 && code < 600) return statusError(code, error);
+  return statusError(/rate_limit|overloaded/.test(`${error.code} ${error.type}`) ? 429 : 502, error);
 }
 
 /** An error as an SDK throws it for a status outside 2xx. */
@@ -58,12 +83,12 @@ export function withoutVariables<T>(prefix: string, build: () => T): T {
   }
 }
 
-export function clientOptions({ url, key, transport }: Endpoint) {
+export function clientOptions({ url, key, headers, transport }: Endpoint) {
   return {
     baseURL: url,
     // Without a key an SDK looks for one of its own, so it gets a placeholder that is never sent.
     apiKey: key?.value ?? "none",
-    defaultHeaders: key ? {} : { authorization: null },
+    defaultHeaders: { ...(!key && { authorization: null }), ...headers },
     fetch: transport.fetch,
     maxRetries: 0,
     // The call's signal is the deadline. This is the longest that a config can ask for.

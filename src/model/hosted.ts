@@ -1,26 +1,28 @@
 import { addUsage, type Call, fault, NO_USAGE, ok, type Result } from "../core/call.js";
 import type { Emit } from "../core/events.js";
 import type { AssistantMessage, Model, ModelReply, ModelRequest } from "../core/model.js";
-import type { Answer, Api, Endpoint, Quirk } from "./api.js";
-import { type Failure, failureOf } from "./failure.js";
-import { pause, Throttle } from "./throttle.js";
+import { offTheClock } from "../util/deadline.js";
+import { type Answer, type Api, type Endpoint, refusalOf } from "./api.js";
+import { type Failure, failureOf, PATIENCE_MS } from "./failure.js";
+import { adapted, type Quirk, quirkFor } from "./quirks.js";
+import { joinThoughts, ranOutMessage, ranOutThinking } from "./thinking.js";
+import { backoff, pause, Throttle } from "./throttle.js";
+import { withPlainSchema } from "./tool-schema.js";
 
-/** A rate limit clears by waiting, so it gets more tries than an outage, which should end a run within seconds. */
-const ATTEMPTS = { limited: 6, passing: 3, rejected: 1 };
-const FIRST_WAIT = 150;
-const LONGEST_WAIT = 120_000;
+/** For a failure that waiting is not known to mend. An outage should end a run within seconds. */
+const ATTEMPTS = 3;
 const MAX_PAUSES = 5;
 
 /** A model behind one of the hosted APIs, with the retries, pacing and accounting that they share. */
 export function hostedModel(endpoint: Endpoint, api: Api, emit: Emit): Model {
   const { role, model: name } = endpoint;
   const throttle = new Throttle();
-  let learned: Quirk[] = [];
+  const learned = new Set<Quirk>();
   const warned = new Set<string>();
 
-  function warnOnce(message: string): void {
-    if (!warned.has(message)) emit({ type: "note", level: "warning", message });
-    warned.add(message);
+  function warnOnce(about: string, message: string): void {
+    if (!warned.has(about)) emit({ type: "note", level: "warning", message });
+    warned.add(about);
   }
 
   async function send(request: ModelRequest, quirks: Quirk[], call: Call): Promise<Answer | Failure> {
@@ -30,58 +32,78 @@ export function hostedModel(endpoint: Endpoint, api: Api, emit: Emit): Model {
     call.signal.addEventListener("abort", abort);
     let answer: Answer;
     try {
-      answer = await api(quirks.includes("no-schema") ? withSchemaInWords(request) : request, quirks, own.signal);
+      answer = await api(adapted(request, quirks), quirks, own.signal);
     } catch (error) {
-      return failureOf(error, endpoint);
+      const failure = failureOf(error, endpoint);
+      if (failure.kind !== "refusal") return failure;
+      answer = refusalOf(failure.message);
     } finally {
       call.signal.removeEventListener("abort", abort);
     }
-    call.meter.charge({ model: name, answered: answer.model, usage: answer.usage ?? NO_USAGE });
-    if (!answer.usage) warnOnce(`The server of ${name} reports no usage, so its tokens and cost are not counted.`);
-    if (answer.stop === "discard") return { kind: "passing", message: `${name} failed while writing its reply.` };
-    return answer;
+    const { model: answered, usage, usd, stop } = answer;
+    call.meter.charge({ model: name, answered, usage: usage ?? NO_USAGE, usd });
+    if (!usage) warnOnce("usage", `The server of ${name} reports no usage, so its tokens and cost are not counted.`);
+    if (stop === "discard") return { kind: "passing", message: `${name} failed while writing its reply.` };
+    const unusable = answer.unusable ?? (ranOutThinking(answer) && ranOutMessage(name));
+    return unusable ? { kind: "rejected", message: unusable } : answer;
+  }
+
+  /** One try, in its turn. */
+  async function sendPaced(request: ModelRequest, quirks: Quirk[], call: Call): Promise<Result<Answer | Failure>> {
+    const round = await offTheClock(call.signal, throttle.enter(call.signal));
+    if (round === null) return aborted();
+    try {
+      const refusal = call.signal.aborted ? null : await call.meter.claim();
+      if (refusal) return { ok: false, fault: refusal };
+      if (call.signal.aborted) return aborted();
+      const outcome = await send(request, quirks, call);
+      if (!("kind" in outcome)) throttle.served();
+      else if (call.signal.aborted) return aborted();
+      else if (outcome.kind === "limited") throttle.limited(round, outcome.wait ?? 0);
+      return ok(outcome);
+    } finally {
+      throttle.leave();
+    }
   }
 
   async function sendWithRetries(request: ModelRequest, call: Call): Promise<Result<Answer>> {
-    let quirks = learned;
-    for (let attempt = 1; ; attempt++) {
-      const round = await throttle.enter(call.signal);
-      if (round === null) return aborted();
-      let outcome: Answer | Failure;
-      try {
-        const refusal = call.signal.aborted ? null : await call.meter.claim();
-        if (refusal) return { ok: false, fault: refusal };
-        if (call.signal.aborted) return aborted();
-        outcome = await send(request, quirks, call);
-        if (!("kind" in outcome)) {
-          throttle.served();
-          if (quirks.length > learned.length) learned = quirks;
-          return ok(outcome);
-        }
-        const { kind, wait = 0 } = outcome;
-        if (kind === "limited" && wait <= LONGEST_WAIT) {
-          throttle.limited(round, wait);
-          warnOnce(`${name} is rate limited, so fewer requests are sent at once.`);
-        }
-      } finally {
-        throttle.leave();
+    const trying: Quirk[] = [];
+    const tries = { limited: 0, passing: 0 };
+    let limitedSince: number | undefined;
+    for (;;) {
+      const quirks = [...learned, ...trying];
+      const sent = await sendPaced(request, quirks, call);
+      if (!sent.ok) return sent;
+      if (!("kind" in sent.value)) {
+        for (const quirk of trying) learned.add(quirk);
+        return ok(sent.value);
       }
-
-      const { kind, message, wait = 0 } = outcome;
-      if (call.signal.aborted) return aborted();
-      if (kind === "fatal") return fault("fatal", message);
-      const quirk = kind === "rejected" && quirksFor(message, request).find((one) => !quirks.includes(one));
-      if (quirk) quirks = [...quirks, quirk];
-      else if (wait > LONGEST_WAIT) return fault("outage", `${message} It asks to wait ${Math.ceil(wait / 1000)} s.`);
-      else if (attempt >= ATTEMPTS[kind]) return fault("outage", message);
-      else await pause(Math.max(wait, FIRST_WAIT * 2 ** (attempt - 1) * (1 - Math.random() / 4)), call.signal);
+      const { kind, message, status, wait = 0 } = sent.value;
+      const quirk = quirkFor(sent.value, request, endpoint);
+      if (quirk && !quirks.includes(quirk)) trying.push(quirk);
+      else if (kind === "fatal" || kind === "quota") return fault(kind, message);
+      else if (kind === "limited") {
+        warnOnce(kind, `${name} is rate limited or overloaded, so Ratchet waits and slows down. ${message}`);
+        limitedSince ??= performance.now();
+        if (Math.max(performance.now() - limitedSince, throttle.refusedFor) > PATIENCE_MS) {
+          return fault("outage", `No answer came in ${PATIENCE_MS / 60_000} minutes of trying. ${message}`);
+        }
+        await offTheClock(call.signal, pause(Math.max(wait, backoff(tries.limited++)), call.signal));
+      } else if (kind === "passing" && tries.passing + 1 < ATTEMPTS) {
+        await offTheClock(call.signal, pause(Math.max(wait, backoff(tries.passing++)), call.signal));
+      } else {
+        // Only the owner can mend an answer that came and was of no use, so it is said at once.
+        if (kind === "rejected" && !status) warnOnce("unusable", message);
+        return fault("outage", message);
+      }
     }
   }
 
   async function complete(given: ModelRequest, call: Call): Promise<Result<ModelReply>> {
-    const tools = given.tools?.length ? given.tools : undefined;
+    const tools = given.tools?.length ? given.tools.map(withPlainSchema) : undefined;
     const request = { ...given, tools, maxTokens: role.maxTokens ?? given.maxTokens };
     let usage = NO_USAGE;
+    let thinking: string | undefined;
     let begun: AssistantMessage | undefined;
     for (let pauses = 0; ; pauses++) {
       const result = await sendWithRetries(
@@ -92,8 +114,9 @@ export function hostedModel(endpoint: Endpoint, api: Api, emit: Emit): Model {
       const { stop, model = name } = result.value;
       const message = begun ? joined(begun, result.value.message) : result.value.message;
       usage = addUsage(usage, result.value.usage ?? NO_USAGE);
-      if (stop !== "paused" && stop !== "discard") return ok({ message, stop, usage, model });
-      if (pauses === MAX_PAUSES) return ok({ message, stop: "cut-off", usage, model });
+      thinking = joinThoughts([thinking, result.value.thinking]) || undefined;
+      if (stop !== "paused" && stop !== "discard") return ok({ message, thinking, stop, usage, model });
+      if (pauses === MAX_PAUSES) return ok({ message, thinking, stop: "cut-off", usage, model });
       begun = message;
     }
   }
@@ -103,19 +126,6 @@ export function hostedModel(endpoint: Endpoint, api: Api, emit: Emit): Model {
 
 function aborted(): Result<never> {
   return fault("aborted", "The call was ended before the model answered.");
-}
-
-/** What a rejection may be about. Servers word a refused schema in too many ways to match, so that is always tried. */
-function quirksFor(message: string, request: ModelRequest): Quirk[] {
-  if (message.includes("max_completion_tokens")) return ["max-completion-tokens"];
-  if (/encrypted.content/i.test(message)) return ["no-encrypted-reasoning"];
-  return request.schema ? ["no-schema"] : [];
-}
-
-function withSchemaInWords({ schema, ...request }: ModelRequest): ModelRequest {
-  if (!schema) return request;
-  const ask = `Reply with one JSON value that fits this schema, and nothing else:\n${JSON.stringify(schema)}`;
-  return { ...request, system: `${request.system}\n\n${ask}`.trimStart() };
 }
 
 function joined(first: AssistantMessage, second: AssistantMessage): AssistantMessage {

@@ -1,5 +1,6 @@
 import { CONFIG_FILE, type Role } from "../core/config.js";
 import { RatchetError } from "../util/errors.js";
+import { variablesIn, withVariables } from "./variables.js";
 
 export interface Key {
   variable: string;
@@ -25,7 +26,33 @@ export function keyOf(role: Role, vendorVariable: string): Key | null {
   return { variable, value };
 }
 
+/** The role's extra headers, as they are sent. */
+export function headersOf(role: Role): Record<string, string> {
+  const headers = Object.entries(role.headers ?? {}).map(([name, written]) => {
+    const value = withVariables(written, `The header ${name}`);
+    if (!/[^\t -~]/.test(value)) return [name.toLowerCase(), value];
+    throw new RatchetError("input", `The header ${name} holds a line break or another character that cannot be sent.`, {
+      file: CONFIG_FILE,
+    });
+  });
+  return Object.fromEntries(headers);
+}
+
+/** What the role's headers may hold that must not be shown: each value as written, or its variables' values. */
+export function headerSecrets(role: Role): string[] {
+  return Object.values(role.headers ?? {}).flatMap((written) => {
+    const names = variablesIn(written);
+    return names.length > 0
+      ? names.map((name) => process.env[name]?.trim() ?? "")
+      : written.replace(/^(Bearer|Basic) /i, "");
+  });
+}
+
+export function withoutSecrets(text: string, { role, key }: { role: Role; key: Key | null }): string {
+  return headerSecrets(role).reduce((rest, value) => withoutKey(rest, { value }), withoutKey(text, key));
+}
+
 /** Servers echo keys in their errors. Placeholders such as `x` are left, since hiding them would garble the text. */
-export function withoutKey(text: string, key: Key | null): string {
+export function withoutKey(text: string, key: Pick<Key, "value"> | null): string {
   return key && key.value.length >= 6 ? text.replaceAll(key.value, "[key]") : text;
 }

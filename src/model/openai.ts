@@ -3,8 +3,15 @@ import OpenAI from "openai";
 import { sha256 } from "../util/hash.js";
 import { clientOptions, type Endpoint, withoutVariables } from "./api.js";
 
+class Client extends OpenAI {
+  /** The SDK keeps only a body's `error` field, and compatible servers also answer with a list or a bare object. */
+  protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
+    return super.makeStatusError(status, { error: body }, message, headers);
+  }
+}
+
 export function openaiClient(endpoint: Endpoint): OpenAI {
-  return withoutVariables("OPENAI_", () => new OpenAI(clientOptions(endpoint)));
+  return withoutVariables("OPENAI_", () => new Client(clientOptions(endpoint)));
 }
 
 /** Routes the trials of one arm to the same cache. Compatible servers may refuse the field. */

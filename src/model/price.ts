@@ -10,7 +10,7 @@ const CACHE_WRITE_FACTOR = 1.25;
 const BATCH_FACTOR = 0.5;
 
 const FREE: Price = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-const VENDORS: Partial<Record<Role["provider"], string>> = {
+const VENDORS: Partial<Record<Role["provider"], "anthropic" | "openai">> = {
   anthropic: "anthropic",
   "claude-code": "anthropic",
   openai: "openai",
@@ -42,6 +42,10 @@ export function costOf(usage: Usage, price: Price, batch = false): number {
   const full =
     usage.input * input + usage.output * output + usage.cacheRead * cacheRead + usage.cacheWrite * cacheWrite;
   return (full * (batch ? BATCH_FACTOR : 1)) / 1e6;
+}
+
+export function vendorOf({ provider }: Pick<Role, "provider">): "anthropic" | "openai" | undefined {
+  return VENDORS[provider];
 }
 
 function isSubscription({ provider, login }: Role): boolean {

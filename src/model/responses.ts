@@ -1,9 +1,10 @@
 import type OpenAI from "openai";
 import { z } from "zod";
 import type { Message, ModelRequest } from "../core/model.js";
-import { type Answer, type Api, type Endpoint, ModelName, parseReply, type Quirk } from "./api.js";
+import { type Answer, type Api, type Endpoint, ModelName, parseReply, textAndThinking, upstreamError } from "./api.js";
 import { cacheKeyOf, formatOf, openaiClient, readArguments, writeArguments } from "./openai.js";
-import { ResponsesUsage } from "./usage.js";
+import type { Quirk } from "./quirks.js";
+import { ReportedCost, ResponsesUsage } from "./usage.js";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
@@ -12,7 +13,10 @@ const Reply = z.object({
   model: ModelName,
   status: z.string().nullish(),
   incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
-  output: z.array(z.looseObject({ type: z.string(), content: z.array(Part).nullish() })),
+  output: z.array(
+    z.looseObject({ type: z.string(), content: z.array(Part).nullish(), summary: z.array(Part).nullish() }),
+  ),
+  error: z.looseObject({}).nullish(),
   usage: ResponsesUsage.nullable().default(null),
 });
 const FunctionCall = z.object({ call_id: z.string(), name: z.string(), arguments: z.unknown() });
@@ -42,6 +46,7 @@ export function responsesBody(
     text: schema && { format: { type: "json_schema", ...formatOf(schema) } },
     max_output_tokens: maxTokens,
     temperature: endpoint.role.temperature,
+    reasoning: endpoint.role.effort ? { effort: endpoint.role.effort as OpenAI.ReasoningEffort } : undefined,
     prompt_cache_key: cacheKeyOf(endpoint, system),
     // Held-out cases are not left with the vendor, so the model's reasoning has to travel with each turn.
     store: false,
@@ -61,12 +66,16 @@ function itemsOf(message: Message): Item[] {
 
 export function readResponse(body: unknown): Answer {
   const reply = parseReply(Reply, body);
-  const { model, output, usage } = reply;
+  const { model, output, usage, error } = reply;
+  if (error && !usage?.output) throw upstreamError(error);
   const said = output.filter((item) => item.type === "message");
   // What a model says on the way to its answer is not a part of that answer.
   const final = said.filter((item) => item.phase !== "commentary");
   const parts = (final.length ? final : said).flatMap((item) => item.content ?? []);
-  const text = parts.map((part) => part.text ?? part.refusal ?? "").join("");
+  const thoughts = output
+    .filter((item) => item.type === "reasoning")
+    .map(({ content, summary }) => (content?.length ? content : (summary ?? [])).map((part) => part.text).join("\n"));
+  const { text, thinking } = textAndThinking(parts.map((part) => part.text ?? part.refusal ?? "").join(""), thoughts);
   const toolRequests = output
     .filter((item) => item.type === "function_call")
     .map((item) => FunctionCall.parse(item))
@@ -75,8 +84,10 @@ export function readResponse(body: unknown): Answer {
   return {
     message: { role: "assistant", text, toolRequests, raw: output },
     stop: earlyStopOf(reply) ?? (refused ? "refusal" : toolRequests.length ? "tools" : "end"),
+    thinking,
     model,
     usage,
+    usd: ReportedCost.parse((body as { usage?: unknown }).usage),
   };
 }
 

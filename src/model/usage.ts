@@ -16,11 +16,43 @@ export function openaiUsage(input: number, output: number, cacheRead = 0, cacheW
 
 const Cached = z.object({ cached_tokens: Tokens, cache_write_tokens: Tokens }).nullish();
 
+/** Gemini and xAI leave thinking out of `completion_tokens`. It is billed as output, and shows in the total. */
 export const ChatUsage = z
-  .object({ prompt_tokens: Tokens, completion_tokens: Tokens, prompt_tokens_details: Cached })
-  .transform(({ prompt_tokens, completion_tokens, prompt_tokens_details: cached }) =>
-    openaiUsage(prompt_tokens, completion_tokens, cached?.cached_tokens, cached?.cache_write_tokens),
+  .object({ prompt_tokens: Tokens, completion_tokens: Tokens, total_tokens: Tokens, prompt_tokens_details: Cached })
+  .transform(({ prompt_tokens: input, completion_tokens, total_tokens, prompt_tokens_details: cached }) =>
+    openaiUsage(
+      input,
+      Math.max(completion_tokens, total_tokens - input),
+      cached?.cached_tokens,
+      cached?.cache_write_tokens,
+    ),
   );
+
+/** Whether the counts show thinking that the reply does not. */
+export const ChatThought = z
+  .object({
+    prompt_tokens: Tokens,
+    completion_tokens: Tokens,
+    total_tokens: Tokens,
+    completion_tokens_details: z.object({ reasoning_tokens: Tokens }).nullish(),
+  })
+  .transform(
+    (usage) =>
+      Boolean(usage.completion_tokens_details?.reasoning_tokens) ||
+      usage.total_tokens > usage.prompt_tokens + usage.completion_tokens,
+  )
+  .catch(false);
+
+/** OpenRouter's bill for a call. With the owner's own key upstream, `cost` is only its fee. */
+export const ReportedCost = z
+  .object({
+    cost: z.number().nonnegative(),
+    is_byok: z.boolean().nullish(),
+    cost_details: z.object({ upstream_inference_cost: Tokens }).nullish(),
+  })
+  .transform(({ cost, is_byok, cost_details }) => cost + (is_byok ? (cost_details?.upstream_inference_cost ?? 0) : 0))
+  .optional()
+  .catch(undefined);
 
 export const ResponsesUsage = z
   .object({ input_tokens: Tokens, output_tokens: Tokens, input_tokens_details: Cached })

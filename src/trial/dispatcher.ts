@@ -182,6 +182,7 @@ export class Dispatcher {
     cause: { kind: string; message: string },
   ): null {
     if (cause.kind === "fatal") this.#fail(new RatchetError("input", cause.message));
+    if (cause.kind === "quota") this.#fail(new RatchetError("incomplete", cause.message));
     // A refused key is no work at all, and leaves no trace.
     if (spent.tokens > 0 || (spent.calls > 0 && !this.#failure))
       this.#context.journal.write(scope, { type: "cut", key, ...spent });

@@ -1,4 +1,5 @@
 import type { Config } from "../core/config.js";
+import { headerSecrets } from "../model/key.js";
 
 const SECRETS = [
   "ANTHROPIC_API_KEY",
@@ -12,9 +13,11 @@ const SECRETS = [
 
 /** Gives a function that takes the providers' keys out of a value. An owner's command can print its environment. */
 export function redactor({ agent, improver, judge }: Config): <T>(value: T) => T {
-  const names = [...SECRETS, ...[agent, improver, judge].flatMap((role) => role?.apiKeyEnv ?? [])];
+  const roles = [agent, improver, judge].flatMap((role) => role ?? []);
+  const names = [...SECRETS, ...roles.flatMap((role) => role.apiKeyEnv ?? [])];
+  const values = [...names.map((name) => process.env[name]?.trim() ?? ""), ...roles.flatMap(headerSecrets)];
   // A short value is a placeholder, and would match ordinary words.
-  const keys = names.map((name) => process.env[name]?.trim() ?? "").filter((key) => key.length >= 12);
+  const keys = values.filter((key) => key.length >= 12);
   const escaped = keys.map((key) => JSON.stringify(key).slice(1, -1));
   return (value) => {
     if (escaped.length === 0) return value;

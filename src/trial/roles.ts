@@ -4,7 +4,7 @@ import { type AgentSettings, CONFIG_FILE, type Config, type Role } from "../core
 import type { Emit } from "../core/events.js";
 import type { Model } from "../core/model.js";
 import type { Improver } from "../core/proposal.js";
-import { openModel } from "../model/open.js";
+import { openModel, unreadVariables } from "../model/open.js";
 import { dollarsOf } from "../model/price.js";
 import { RatchetError } from "../util/errors.js";
 import { findSandbox, type Sandbox } from "../workspace/sandbox.js";
@@ -53,6 +53,7 @@ export class Roles {
   readonly #config: Config;
   readonly #context: RoleContext;
   readonly #open: { close(): Promise<void> }[] = [];
+  readonly #warned = new Set<string>();
   #sandbox: Promise<Sandbox> | undefined;
   #probing: NodeJS.Timeout | undefined;
 
@@ -127,6 +128,13 @@ export class Roles {
     };
   }
 
+  #warnOfVariables(role: Role): void {
+    const message = unreadVariables(role);
+    if (!message || this.#warned.has(message)) return;
+    this.#warned.add(message);
+    this.#context.emit({ type: "note", level: "warning", message });
+  }
+
   async #model(role: Role): Promise<Model> {
     const { root, emit, signal, openModel: replaced } = this.#context;
     if (replaced) return replaced(role, { root, emit });
@@ -135,6 +143,7 @@ export class Roles {
       const agent = await this.#program({ ...role, loading: "on-demand", timeout: role.timeout ?? ROLE_TIMEOUT });
       return agentAsModel(agent, role, { root, sandbox: await this.sandbox() });
     }
+    this.#warnOfVariables(role);
     if (role.provider === "local") {
       // Before the first trial, so that a download does not count against its deadline.
       const ready = await (await import("../model/local/model.js")).prepareLocalModel(role, { root, emit }, signal);
@@ -154,6 +163,7 @@ export class Roles {
   }
 
   async #program(settings: AgentSettings): Promise<Agent> {
+    this.#warnOfVariables(settings);
     const context = { root: this.#context.root, sandbox: await this.sandbox() };
     if (settings.provider === "claude-code")
       return (await import("../agent/cli/claude-code.js")).claudeCodeAgent(settings, context);

@@ -1,32 +1,15 @@
 import { getEventListeners } from "node:events";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { openModel } from "../../src/model/open.js";
-import { folder, makeCall } from "../support/builders.js";
+import { makeCall } from "../support/builders.js";
 import { mockModel } from "../support/mock-model.js";
+import { ROLES, start } from "./hosted.js";
 
-const ROLES = {
-  chat: (mock) => ({ provider: "openai", baseUrl: mock.url }),
-  responses: (mock) => ({ provider: "openai", baseUrl: mock.url, api: "responses" }),
-  anthropic: (mock) => ({ provider: "anthropic", baseUrl: mock.origin }),
-};
 const KEY = "test-key-0123456789";
 const TOOL = { name: "look", description: "Looks.", parameters: { type: "object" } };
 const SCHEMA = { type: "object", properties: { a: { type: "string" } }, required: ["a"], additionalProperties: false };
 
 afterEach(() => vi.unstubAllEnvs());
-
-/** `answers` is a function, or replies to give in turn, the last one for ever. */
-async function start(api, answers, settings = {}) {
-  const next = () => (answers.length > 1 ? answers.shift() : answers[0]);
-  const mock = await mockModel(Array.isArray(answers) ? next : answers);
-  const notes = [];
-  const role = { model: "m", ...ROLES[api](mock), ...settings };
-  const model = await openModel(role, { root: folder(), emit: (event) => notes.push(event.message) });
-  onTestFinished(() => Promise.all([model.close(), mock.close()]));
-  const ask = (request = {}, call = makeCall()) =>
-    model.complete({ system: "Be brief.", messages: [{ role: "user", text: "Hello." }], ...request }, call);
-  return { mock, notes, ask, requests: mock.requests };
-}
 
 describe.each(Object.keys(ROLES))("%s", (api) => {
   test("answers, and charges cached tokens apart from the rest", async () => {
@@ -104,7 +87,11 @@ describe.each(Object.keys(ROLES))("%s", (api) => {
     const { fault } = await ask();
     expect(fault).toEqual({ kind: "fatal", message: expect.stringMatching(cause) });
     expect(fault.message).not.toContain(KEY);
-    expect(requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${KEY}`]);
+    const otherWay = api === "anthropic" && [401, 403].includes(status) ? [[undefined, KEY]] : [];
+    expect(requests.map(({ headers }) => [headers.authorization, headers["x-api-key"]])).toEqual([
+      [`Bearer ${KEY}`, undefined],
+      ...otherWay,
+    ]);
   });
 
   test.concurrent.for([
@@ -215,7 +202,10 @@ test("a burst against a server that takes four at once is paced until all of it 
 test("a wait of an hour is reported, not sat out", async () => {
   const headers = { "retry-after": new Date(Date.now() + 3_600_000).toUTCString() };
   const { ask } = await start("chat", [{ status: 429, headers }, "ok"]);
-  expect((await ask()).fault).toMatchObject({ kind: "outage", message: expect.stringMatching(/wait 3\d{3} s/) });
+  expect((await ask()).fault).toMatchObject({
+    kind: "quota",
+    message: expect.stringMatching(/--resume after \d{4}-\d\d-\d\d \d\d:\d\d UTC/),
+  });
   expect((await ask()).ok).toBe(true);
 });
 

@@ -2,9 +2,10 @@ import { fault, ok, type Result } from "../../core/call.js";
 import type { Role } from "../../core/config.js";
 import type { Emit } from "../../core/events.js";
 import type { ModelRequest } from "../../core/model.js";
-import type { Answer, Endpoint } from "../api.js";
+import { type Answer, type Endpoint, refusalOf } from "../api.js";
 import { failureOf } from "../failure.js";
 import { apiOf, destinationOf } from "../open.js";
+import { proxiedFetch } from "../proxy.js";
 import { pause } from "../throttle.js";
 import type { Transport } from "../transport.js";
 import type { BatchItem, BatchService, Ending } from "./service.js";
@@ -23,13 +24,16 @@ export interface BatchSignals {
 }
 
 /** Uploads and downloads need all of `fetch`. As everywhere, no redirect is followed. */
-const TRANSPORT: Transport = {
-  fetch: (url, init) => {
-    const signal = AbortSignal.any([AbortSignal.timeout(REQUEST_MS), ...(init?.signal ? [init.signal] : [])]);
-    return fetch(url, { ...init, signal, redirect: "manual" });
-  },
-  close() {},
-};
+function wholeTransport(): Transport {
+  const send = proxiedFetch();
+  return {
+    fetch: (url, init) => {
+      const signal = AbortSignal.any([AbortSignal.timeout(REQUEST_MS), ...(init?.signal ? [init.signal] : [])]);
+      return send(url, { ...init, signal, redirect: "manual" });
+    },
+    close() {},
+  };
+}
 
 /** A hosted model's batch API. It claims and charges nothing itself, and never throws for a provider's failure. */
 export class Batches {
@@ -40,7 +44,7 @@ export class Batches {
   ) {}
 
   static async open(role: Role, emit: Emit): Promise<Batches> {
-    const endpoint = { ...destinationOf(role), transport: TRANSPORT };
+    const endpoint = { ...destinationOf(role), transport: wholeTransport() };
     const api = apiOf(role);
     const service =
       api === "anthropic"
@@ -116,7 +120,7 @@ export class Batches {
       return ok(this.service.read(ending.body));
     } catch (error) {
       const { kind, message } = failureOf(error, this.endpoint);
-      return faultOf(kind, message);
+      return kind === "refusal" ? ok(refusalOf(message)) : faultOf(kind, message);
     }
   }
 
@@ -139,5 +143,5 @@ function isUnknown(error: unknown): boolean {
 }
 
 function faultOf(kind: string, message: string): Result<never> {
-  return fault(kind === "fatal" ? kind : "outage", message);
+  return fault(kind === "fatal" || kind === "quota" ? kind : "outage", message);
 }

@@ -1,6 +1,7 @@
 import { addUsage, NO_USAGE } from "../../core/call.js";
 import type { Message, ModelReply, ModelRequest, ToolDefinition, ToolRequest } from "../../core/model.js";
 import { canonical } from "../../util/hash.js";
+import { splitThinking } from "../thinking.js";
 import type { Generation, Prompt } from "./engine.js";
 import type { Turn } from "./llama.js";
 
@@ -45,7 +46,8 @@ export async function chat(
   }
   const answer = await generate({ system, turns: answerTurns(messages), schema: forGrammar(schema), maxTokens });
   usage = addUsage(usage, answer.usage);
-  return reply(answer.cutOff ? "cut-off" : "end", answer.text);
+  const { text, thinking } = splitThinking(answer.text);
+  return { ...reply(answer.cutOff ? "cut-off" : "end", text), ...(thinking !== undefined && { thinking }) };
 }
 
 function describe({ name, description, parameters }: ToolDefinition): string {

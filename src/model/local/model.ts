@@ -5,6 +5,7 @@ import type { Emit } from "../../core/events.js";
 import type { Model, ModelReply, ModelRequest } from "../../core/model.js";
 import { messageOf, RatchetError } from "../../util/errors.js";
 import { short } from "../../util/hash.js";
+import { ranOutMessage, ranOutThinking } from "../thinking.js";
 import { cacheFolder } from "./cache.js";
 import { chat } from "./chat.js";
 import { DEFAULT_LOCAL_MODEL } from "./default.js";
@@ -39,7 +40,7 @@ export function localModel(role: Role, context: Context): Model {
     // The hash makes evidence stale when other weights come to stand under the same name.
     const answered = `${name}@${short(engine.hash)}`;
     call.meter.charge({ model: name, answered, usage: reply.usage, usd: 0 });
-    return ok({ ...reply, model: answered });
+    return ranOutThinking(reply) ? fault("outage", ranOutMessage(name)) : ok({ ...reply, model: answered });
   }
 
   return {
