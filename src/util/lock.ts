@@ -1,15 +1,29 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFile,
+  writeFileSync,
+} from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { codeOf, RatchetError } from "./errors.js";
 import { sha256, short } from "./hash.js";
 import { scratchFolder } from "./layout.js";
 
+/** A process on another machine cannot be asked, so a holder renews its file, and one that has not is taken for dead. */
+const RENEW_MS = 20_000;
+const EXPIRY_MS = 5 * 60_000;
+
 /**
  * Takes a lock, or gives null if a live process holds it. The lock is a folder with one file, named for its holder.
  * A rename cannot replace a folder that holds a file, and only the dead holder's own file is ever removed,
- * so two processes cannot both take over from a crash. Nobody has to wait for a lock to expire.
+ * so two processes cannot both take over from a crash. On one machine, nobody waits for a lock to expire.
  */
 export function tryLock(root: string, name: string): (() => void) | null {
   const lock = join(scratchFolder(root, "locks"), encodeURIComponent(name));
@@ -20,9 +34,15 @@ export function tryLock(root: string, name: string): (() => void) | null {
   mkdirSync(claim);
   try {
     writeFileSync(join(claim, holder), "");
-    for (const other of holdersOf(lock)) if (!isAlive(other)) leave(lock, other);
+    // Both times come from the file system's clock, which two machines share.
+    const now = statSync(join(claim, holder)).mtimeMs;
+    for (const other of holdersOf(lock)) if (!isAlive(lock, other, now)) leave(lock, other);
     renameSync(claim, lock);
-    return () => leave(lock, holder);
+    const renewal = setInterval(() => writeFile(join(lock, holder), ".", { flag: "r+" }, () => {}), RENEW_MS).unref();
+    return () => {
+      clearInterval(renewal);
+      leave(lock, holder);
+    };
   } catch (error) {
     rmSync(claim, { recursive: true, force: true });
     if (["ENOTEMPTY", "EEXIST", "EPERM"].includes(codeOf(error) ?? "")) return null;
@@ -35,7 +55,7 @@ export function takeLock(root: string, name: string, busy: string): () => void {
   const release = tryLock(root, name);
   if (release) return release;
   throw new RatchetError("incomplete", `Another Ratchet process is ${busy} in this repository.`, {
-    fix: `Try again when it has ended. If none is running, delete .ratchet/locks/${encodeURIComponent(name)}.`,
+    fix: `Try again when it has ended. A lock that another machine left expires in five minutes. If none is running, you can also delete .ratchet/locks/${encodeURIComponent(name)}.`,
   });
 }
 
@@ -65,10 +85,12 @@ function leave(lock: string, holder: string): void {
   }
 }
 
-function isAlive(holder: string): boolean {
+function isAlive(lock: string, holder: string, now: number): boolean {
   const [pid, start, host] = holder.split("_");
-  // A process on another machine cannot be asked.
-  if (host && host !== short(sha256(hostname()))) return true;
+  if (host && host !== short(sha256(hostname()))) {
+    const renewed = statSync(join(lock, holder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    return Math.abs(now - renewed) < EXPIRY_MS;
+  }
   try {
     process.kill(Number(pid), 0);
   } catch (error) {
