@@ -28,6 +28,10 @@ export function recordText(record: LedgerRecord): string {
       return `${record.by} adopted ${record.candidates.join(", ")}${record.forced ? " against the verdict" : ""}${record.trade ? `, giving up ${record.trade.lost.join(", ")}` : ""} (${record.skill} ${versions(record.baseline, record.version)}): ${record.reason}`;
     case "reject":
       return `${record.by} rejected ${record.candidates.join(", ")} (${record.skill}): ${record.reason}`;
+    case "repair":
+      return `${record.by} repaired the ledger: ${record.reason}`;
+    case "publication":
+      return `${record.skill} ${record.candidates.join(", ")}: pull request ${record.number} is ${record.state}`;
     case "rollback":
       return `${record.by} rolled ${record.skill} back (${versions(record.baseline, record.version)}): ${record.reason}`;
   }

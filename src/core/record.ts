@@ -84,6 +84,8 @@ const VerdictBody = z.object({
   ...CandidateFacts.shape,
   /** The reason as an improver may hear it: it says nothing of held-out cases. */
   feedback: z.string(),
+  /** What `changeIn` makes of the patch. It is derived when the record is read. */
+  change: z.string().nullable().optional(),
   bindings: Bindings,
   sandbox: Sandboxing,
   proof: Proof.nullable(),
@@ -164,6 +166,8 @@ const decisionFields = {
   /** The active version before the decision, and after it. Null if the skill no longer exists. */
   baseline: z.string().nullable(),
   version: z.string().nullable(),
+  /** The address of the pull request whose merging or closing this records. */
+  pullRequest: z.string().optional(),
 };
 const AdoptBody = z.object({
   type: z.literal("adopt"),
@@ -172,9 +176,45 @@ const AdoptBody = z.object({
   changes: Changes,
   /** For a trade: the cases that it mends, and those that the owner gave up. */
   trade: Trade.optional(),
+  /** The commit that brought the version in, where Ratchet did not make it. */
+  commit: z.string().optional(),
+  /** Earlier adoptions that the skill's bytes had already taken back. */
+  reverted: z.array(z.string()).optional(),
 });
-const RejectBody = z.object({ type: z.literal("reject"), ...decisionFields });
+const RejectBody = z.object({
+  type: z.literal("reject"),
+  ...decisionFields,
+  /** What was turned down, so that the rejection holds where git brings it without the verdicts. */
+  rejects: z.array(VerdictBody.pick({ version: true, change: true })).optional(),
+});
 const RollbackBody = z.object({ type: z.literal("rollback"), ...decisionFields, undoes: z.string() });
+
+/** Makes the ledger whole after git has moved or dropped a part of it. */
+const RepairBody = z.object({
+  type: z.literal("repair"),
+  by: z.string(),
+  reason: z.string(),
+  /** Files that were brought back from git's history. */
+  restored: z.array(z.string()),
+  /** What is known to be gone: a file by its path, a record by the start of its hash. */
+  gone: z.array(z.string()),
+  /** The rejections and rollbacks that no longer hold, since their change was kept. */
+  overrules: z.array(z.string()),
+  /** The adoptions that the skills' bytes had taken back. */
+  reverted: z.array(z.string()),
+});
+
+/** What a pull request offers, and in the end how it left. A decision that it led to is a record of its own. */
+const PublicationBody = z.object({
+  type: z.literal("publication"),
+  skill: z.string(),
+  candidates: z.array(z.string()),
+  number: z.number(),
+  url: z.string(),
+  /** The commit that Ratchet pushed to its branch. */
+  head: z.string(),
+  state: z.enum(["open", "merged", "edited", "closed", "withdrawn"]),
+});
 
 export const RecordBody = z.discriminatedUnion("type", [
   RunBody,
@@ -187,6 +227,8 @@ export const RecordBody = z.discriminatedUnion("type", [
   AdoptBody,
   RejectBody,
   RollbackBody,
+  RepairBody,
+  PublicationBody,
 ]);
 export type RecordBody = z.infer<typeof RecordBody>;
 export type RecordType = RecordBody["type"];
@@ -222,4 +264,6 @@ export const ListedRecord = z.discriminatedUnion("type", [
   AdoptRecord,
   RejectRecord,
   RollbackRecord,
+  RepairBody.extend(envelope),
+  PublicationBody.extend(envelope),
 ]);

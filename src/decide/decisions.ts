@@ -1,6 +1,7 @@
 import { changesBetween } from "../candidate/changes.js";
+import type { History } from "../candidate/history.js";
 import { isQueued } from "../core/candidate.js";
-import { recordsOf, type WholeRecord } from "../core/record.js";
+import type { BodyOf, LedgerRecord, WholeRecord } from "../core/record.js";
 import { Ledger } from "../ledger/ledger.js";
 import { citeTranscripts } from "../ledger/transcripts.js";
 import { citedBy, verifyLedger } from "../ledger/verify.js";
@@ -14,6 +15,8 @@ import { git } from "../util/git.js";
 import { short } from "../util/hash.js";
 import { withLock } from "../util/lock.js";
 import { plural } from "../util/text.js";
+
+type VerdictRecord = LedgerRecord<"verdict">;
 
 const refuse = (problem: string, fix?: string): RatchetError => new RatchetError("refused", problem, { fix });
 
@@ -34,8 +37,7 @@ export function adopt(opened: Project, { id, reason, force, acceptTrade }: Adopt
     const { candidate, trade } = verdict;
     const decision = history.decisions.get(candidate);
     const active = activeSkill(project, verdict.skill);
-    if (decision?.type === "adopt" && active?.version !== verdict.base)
-      throw refuse(`${candidate} has already been adopted.`);
+    if (isLive(history, verdict)) throw refuse(`${candidate} has already been adopted.`);
     if (verdict.verdict === "invalid")
       throw refuse(`${candidate} is invalid and was never tested. ${verdict.reasons.join(" ")}`);
 
@@ -76,6 +78,7 @@ export function adopt(opened: Project, { id, reason, force, acceptTrade }: Adopt
       ...facts,
       forced,
       changes: saveChanges(root, changes),
+      ...revertedOf(history, active.name),
       ...(trade && { trade }),
     });
     const message = `Adopt ${candidates.join(", ")} for ${active.name}${forced ? " (forced)" : ""}\n\n${reason}${trade ? `\n\nGives up: ${trade.lost.join(", ")}` : ""}`;
@@ -87,23 +90,14 @@ export function adopt(opened: Project, { id, reason, force, acceptTrade }: Adopt
 export function reject(opened: Project, id: string, reason: string): Promise<WholeRecord<"reject">> {
   return deciding(opened, async (project, by, head) => {
     const history = historyOf(project);
-    const { candidate, skill } = findVerdict(history, id);
+    const verdict = findVerdict(history, id);
+    const { candidate, skill } = verdict;
     const decision = history.decisions.get(candidate);
-    if (decision?.type === "adopt")
-      throw refuse(`${candidate} has been adopted.`, `Use \`ratchet rollback ${skill}\`.`);
-    if (decision)
+    if (isLive(history, verdict)) throw refuse(`${candidate} has been adopted.`, `Use \`ratchet rollback ${skill}\`.`);
+    if (decision && decision.type !== "adopt")
       throw refuse(`${candidate} has already been ${decision.type === "reject" ? "rejected" : "rolled back"}.`);
 
-    const baseline = activeSkill(project, skill)?.version ?? null;
-    const record = project.ledger.draft({
-      type: "reject",
-      skill,
-      candidates: [candidate],
-      by,
-      reason,
-      baseline,
-      version: baseline,
-    });
+    const record = project.ledger.draft({ ...rejectionOf(project, skill, [verdict]), by, reason });
     await commitDecision(project.root, { head, record, message: `Reject ${candidate} for ${skill}\n\n${reason}` });
     return record;
   });
@@ -114,10 +108,13 @@ export function rollback(opened: Project, name: string, reason: string): Promise
   return deciding(opened, async (project, by, head) => {
     const { root, ledger } = project;
     const active = project.skill(name);
-    const undone = new Set(recordsOf(ledger.records(), "rollback").map((record) => record.undoes));
-    const adoption = recordsOf(ledger.records(), "adopt").findLast(
-      (record) => record.skill === active.name && !undone.has(record.hash),
-    );
+    const history = historyOf(project);
+    if ([...history.unrecorded].some(({ skill }) => skill === active.name))
+      throw refuse(
+        `${active.name} holds a change whose adoption is not on record.`,
+        "Run `ratchet ledger repair` first.",
+      );
+    const adoption = history.rulings.standing(active.name).at(-1);
     if (!adoption) throw refuse(`${active.name} has no adoption to roll back.`);
     if (adoption.version !== active.version) {
       const since = `${active.name} has been edited since ${short(adoption.version ?? "")} was adopted, and a rollback would lose that edit.`;
@@ -137,6 +134,28 @@ export function rollback(opened: Project, name: string, reason: string): Promise
     });
     return record;
   });
+}
+
+function isLive(history: History, verdict: VerdictRecord): boolean {
+  const decision = history.decisions.get(verdict.candidate);
+  return history.unrecorded.has(verdict) || (decision?.type === "adopt" && !history.isReverted(decision));
+}
+
+/** Once the skill moves on, its bytes no longer show which adoptions git took back, so the next one names them. */
+export function revertedOf({ rulings }: History, skill: string): { reverted?: string[] } {
+  const reverted = [...rulings.reverted].filter((each) => each.skill === skill).map((each) => each.hash);
+  return reverted.length > 0 ? { reverted } : {};
+}
+
+export function rejectionOf(
+  project: Project,
+  skill: string,
+  verdicts: VerdictRecord[],
+): Omit<BodyOf<"reject">, "by" | "reason"> {
+  const baseline = activeSkill(project, skill)?.version ?? null;
+  const candidates = verdicts.map(({ candidate }) => candidate);
+  const rejects = verdicts.map(({ version, change = null }) => ({ version, change }));
+  return { type: "reject", skill, candidates, baseline, version: baseline, rejects };
 }
 
 /** A decision reads everything anew under its lock, and trusts only records that it has verified, never the index. */

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { changeIn } from "../core/change.js";
 import {
   Envelope,
   type LedgerRecord,
@@ -87,5 +88,5 @@ export function readRecord(root: string, file: string): WholeRecord {
 
 export function withoutDetail(record: WholeRecord): LedgerRecord {
   const { detail: _detail, ...rest } = record as WholeRecord & { detail?: unknown };
-  return rest as LedgerRecord;
+  return (record.type === "verdict" ? { ...rest, change: changeIn(record.detail.patch) } : rest) as LedgerRecord;
 }

@@ -12,7 +12,7 @@ import { listFiles, RECORDS, readRecord, withoutDetail } from "./record-file.js"
 type Index = Record<string, { stamp: string; record: LedgerRecord }>;
 
 // Raise this when a record's listed fields change, so that older indexes are rebuilt.
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 const checksum = (body: string): string => sha256(`${INDEX_VERSION}${body}`);
 
 /** Every record, oldest first. Only files that are new or have changed since the last call are read. */

@@ -13,7 +13,7 @@ import type { Subject } from "./subject.js";
 type VerdictRecord = LedgerRecord<"verdict">;
 
 export function historyOf(project: Project): History {
-  return new History(project.ledger.records());
+  return new History(project.ledger.records(), project.skills);
 }
 
 /** The skill that a record speaks of, if it still exists and can be used. */
