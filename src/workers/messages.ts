@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { z } from "zod";
 import { Transcript } from "../core/agent.js";
-import { Usage } from "../core/call.js";
+import { Charge, Fault } from "../core/call.js";
 import { Grade } from "../core/grade.js";
 
 export const RELEASE: string = createRequire(import.meta.url)("skill-ratchet/package.json").version;
@@ -14,22 +14,11 @@ export const GONE_BEATS = 3;
 /** Beats before a side that is connected, and silent, counts as gone. */
 export const SILENT_BEATS = 30;
 
-const Fault = z.object({
-  kind: z.enum(["fatal", "outage", "aborted", "quota", "budget"]),
-  ofSuite: z.boolean().optional(),
-  message: z.string(),
-});
 const measured = { agentTokens: z.number(), ms: z.number(), model: z.string().nullable() };
 const Result = z.union([
   z.object({ ...measured, transcript: Transcript, grade: Grade }),
   z.object({ ...measured, fault: Fault.or(z.object({ kind: z.literal("timeout"), message: z.string() })) }),
 ]);
-const Charge = z.object({
-  model: z.string(),
-  answered: z.string().optional(),
-  usage: Usage,
-  usd: z.number().nonnegative().optional(),
-});
 
 const run = z.string().regex(/^run-[0-9a-f]{16}$/);
 

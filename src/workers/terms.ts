@@ -3,14 +3,22 @@ import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { z } from "zod";
 import { AgentSettings, CONFIG_FILE, Config, Role } from "../core/config.js";
+import { variablesIn } from "../model/variables.js";
 import { agentSettings } from "../trial/roles.js";
 import { RatchetError } from "../util/errors.js";
 import { isInside } from "../util/files.js";
 import type { Sandbox } from "../workspace/sandbox.js";
 
+const SECRET_HEADER = /auth|key|token|secret|cookie|password/i;
+
 /** Roles name the variables that hold keys. Each worker reads its own. */
 export const Terms = z.object({
-  config: z.object({ agent: AgentSettings, judge: Role.optional(), sandbox: Config.shape.sandbox }),
+  config: z.object({
+    agent: AgentSettings,
+    judge: Role.optional(),
+    sandbox: Config.shape.sandbox,
+    prices: Config.shape.prices,
+  }),
   /** What the run's records will say. */
   sandbox: z.string(),
 });
@@ -18,15 +26,24 @@ export type Terms = z.infer<typeof Terms>;
 
 export function termsOf(root: string, config: Config, sandbox: Sandbox): Terms {
   const terms = {
-    config: { agent: agentSettings(config), judge: config.judge, sandbox: config.sandbox },
+    config: { agent: agentSettings(config), judge: config.judge, sandbox: config.sandbox, prices: config.prices },
     sandbox: sandbox.kind,
   };
-  for (const { provider, model, baseUrl } of rolesOf(terms)) {
+  for (const { provider, model, baseUrl, headers = {} } of rolesOf(terms)) {
     const url = baseUrl ? new URL(baseUrl) : null;
     if (url && (url.username || url.password || url.search)) {
       throw new RatchetError("input", "A `baseUrl` with a user, a password or a query cannot go to workers.", {
         file: CONFIG_FILE,
         fix: "Name the key's variable with `apiKeyEnv`.",
+      });
+    }
+    const [secret] =
+      Object.entries(headers).find(([name, value]) => SECRET_HEADER.test(name) && variablesIn(value).length === 0) ??
+      [];
+    if (secret) {
+      throw new RatchetError("input", `The value of the header ${secret} cannot go to workers.`, {
+        file: CONFIG_FILE,
+        fix: "Name a variable in its place. Each worker reads its own.",
       });
     }
     const isOurs = model && (!isAbsolute(model) || isInside(root, model)) && existsSync(resolve(root, model));
@@ -46,11 +63,12 @@ export function rolesOf({ config: { agent, judge } }: Terms): Role[] {
 
 /** Why a worker with this sandbox, whose keys may go to `allowedUrls` besides the vendors, will not serve the run. */
 export function refusalOf(terms: Terms, sandbox: Sandbox, allowedUrls: string[]): string | null {
-  for (const { baseUrl, apiKeyEnv, login } of rolesOf(terms)) {
-    if (!baseUrl || !(apiKeyEnv || login)) continue;
+  for (const { baseUrl, apiKeyEnv, login, headers = {} } of rolesOf(terms)) {
+    const secret = apiKeyEnv ?? (login ? "login" : Object.values(headers).flatMap(variablesIn)[0]);
+    if (!baseUrl || !secret) continue;
     const { origin } = new URL(baseUrl);
     if (allowedUrls.some((url) => new URL(url).origin === origin)) continue;
-    return `The run would send the worker's ${apiKeyEnv ?? "login"} to ${origin}. To allow that, start the worker with --allow-url ${origin}.`;
+    return `The run would send the worker's ${secret} to ${origin}. To allow that, start the worker with --allow-url ${origin}.`;
   }
   if (sandbox.kind === terms.sandbox) return null;
   return `The run records the sandbox "${terms.sandbox}", and the worker's is "${sandbox.kind}". Give both machines the same sandbox.`;
