@@ -4,6 +4,7 @@ import { CONFIG_FILE } from "../core/config.js";
 import type { Skill } from "../core/skill.js";
 import { pickSkill } from "../skill/find.js";
 import { RatchetError } from "../util/errors.js";
+import { groupBy } from "../util/group.js";
 import type { Project } from "./project.js";
 
 export interface Deployment {
@@ -23,32 +24,29 @@ export function allDeployments(project: Project): Deployment[] {
   return readOnce(project).all;
 }
 
-/** The deployments in which a skill has company. Two with the same members count as one. */
+/** The deployments in which a skill has neighbours, with this version of it among the members. */
 export function deploymentsOf(project: Project, skill: Skill): Deployment[] {
-  const byMembers = new Map<string, Deployment>();
-  for (const { name, members } of readOnce(project).byMember.get(skill.name) ?? []) {
-    if (members.length < 2) continue;
-    const key = members.map((member) => member.name).join("/");
-    if (!byMembers.has(key))
-      byMembers.set(key, { name, members: members.map((member) => (member.name === skill.name ? skill : member)) });
-  }
-  return [...byMembers.values()];
+  return sharedDeployments(project, skill).map(({ name, members }) => ({
+    name,
+    members: members.map((member) => (member.name === skill.name ? skill : member)),
+  }));
 }
 
-export function neighboursOf(project: Project, skill: Skill): Skill[] {
-  const members = deploymentsOf(project, skill).flatMap((deployment) => deployment.members);
-  return [...new Set(members)].filter((member) => member.name !== skill.name);
+/** The same with the active versions, as objects that all members share. Two with the same members count as one. */
+export function sharedDeployments(project: Project, skill: Skill): Deployment[] {
+  return readOnce(project).byMember.get(skill.name) ?? [];
 }
 
 function readOnce(project: Project): Deployments {
   let deployments = known.get(project);
   if (!deployments) {
-    const byMember = new Map<string, Deployment[]>();
     const all = readDeployments(project);
-    for (const deployment of all) {
-      for (const { name } of deployment.members) byMember.set(name, [...(byMember.get(name) ?? []), deployment]);
-    }
-    deployments = { all, byMember };
+    const namesOf = ({ members }: Deployment): string[] => members.map(({ name }) => name);
+    const shared = all.filter(({ members }) => members.length > 1);
+    const distinct = [...groupBy(shared, (each) => [namesOf(each).join("/")]).values()].flatMap(
+      (same) => same[0] ?? [],
+    );
+    deployments = { all, byMember: groupBy(distinct, namesOf) };
     known.set(project, deployments);
   }
   return deployments;

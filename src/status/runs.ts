@@ -1,5 +1,5 @@
 import type { History } from "../candidate/history.js";
-import { type Bindings, type Moved, movedBindings } from "../core/bindings.js";
+import { type Bindings, type Moved, movedBindings, reachesOwnCases } from "../core/bindings.js";
 import type { CellName, Counts } from "../core/evidence.js";
 import { type LedgerRecord, recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
@@ -81,9 +81,7 @@ function measured(source: LedgerRecord<"measurement">, now: Bindings, suite: Sui
   // Where only flags name the agent, the same files have no other agent to differ from.
   const counts = ({ binding }: Moved): boolean =>
     !(sameTree && now.agent === null && (binding === "agent" || binding === "model"));
-  const moved = movedBindings(source.bindings, now)
-    .filter(counts)
-    .map(({ message }) => message);
+  const moved = reaching(movedBindings(source.bindings, now).filter(counts), suite);
   const trials = [arms.alone, arms.together].filter((arm) => arm !== undefined);
   return { source, record: hash, at, commit, sameTree, moved, ...outcomeOf(trials, failing, gap, suite) };
 }
@@ -107,10 +105,17 @@ function adopted(
   );
   const moved = [
     ...(source.version === now.skill ? [] : ["The skill has changed."]),
-    ...past.history.moved(source, { ...now, skill: source.base }).map(({ message }) => message),
+    ...reaching(past.history.moved(source, { ...now, skill: source.base }), suite),
   ];
-  const told = `In the verdict on ${source.candidate}, which was adopted: ${summary}`;
+  const told = `In the verdict on ${source.candidate}, which was adopted${source.trade ? " as a trade" : ""}: ${summary}`;
   return { source, record: source.hash, at: source.at, commit: null, sameTree: false, moved, outcome, summary: told };
+}
+
+/** Standing rests on a skill's own cases. Its neighbours' suites, and a judge that only those use, cannot reach them. */
+function reaching(moved: Moved[], suite: Suite | null): string[] {
+  return moved
+    .filter((each) => reachesOwnCases(each) && (each.binding !== "judge" || suite?.settings.judgeGates))
+    .map(({ message }) => message);
 }
 
 function outcomeOf(
