@@ -30,7 +30,7 @@ export function declareInput(
   }
   return {
     read: () => ({
-      ...command.opts(),
+      ...Object.fromEntries(Object.entries(command.opts()).filter(([key]) => key in fields)),
       ...Object.fromEntries(positional.map((key, index) => [key, command.processedArgs[index]])),
     }),
     nameOf: (key) => (positional.includes(key) ? `<${key}>` : flagOf(key)),

@@ -6,6 +6,15 @@ const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
 const COLOURED =
   !NO_COLOR && (Boolean(FORCE_COLOR && FORCE_COLOR !== "0") || (process.stdout.isTTY && TERM !== "dumb"));
 
+/** The lines and columns that a summary keeps within. */
+export const SCREEN = 45;
+export const WIDTH = 120;
+
+/** What a view gets besides the output. `all` asks an abridged one for the rest. */
+export interface Shown {
+  all: boolean;
+}
+
 const painter =
   (style: "bold" | "dim" | "green" | "red" | "yellow") =>
   (text: string): string =>
@@ -56,4 +65,15 @@ export function lines(...parts: Part[]): string {
 export function findingLine({ level, file, line, message, fix }: Finding): string {
   const place = file ? `${file}${line ? `:${line}` : ""}: ` : "";
   return `${level === "error" ? bad("error") : warn("warning")}  ${place}${message}${fix ? ` ${dim(fix)}` : ""}`;
+}
+
+/** The rows that lines take on a screen, which wraps them. */
+export function rowsOf(texts: string[]): number {
+  const rows = texts.flatMap((text) => text.split("\n"));
+  return rows.reduce((sum, row) => sum + Math.max(1, Math.ceil(stringWidth(row) / WIDTH)), 0);
+}
+
+/** The line that a summary ends with. */
+export function nextStep(command: string, why?: string): string {
+  return `${bold("Next:")} ${command}${why ? dim(`    # ${why}`) : ""}`;
 }

@@ -4,6 +4,7 @@ import { GROUPS } from "../ops/catalogue.js";
 import type { Entry } from "../ops/operation.js";
 import { RatchetError } from "../util/errors.js";
 import { reportError } from "./errors.js";
+import { overview } from "./overview.js";
 import { SERVICES } from "./services.js";
 
 /** Fills in the one command that was named, and gives the function that runs it. */
@@ -41,6 +42,7 @@ export async function main(args: string[]): Promise<number> {
         exitCode = await run({ directory: program.opts().C ?? ".", json });
       });
     }
+    if (!flags.includes("--all")) program.helpInformation = () => overview(program.description(), commands);
     await program.parseAsync(args, { from: "user" });
     return exitCode;
   } catch (error) {
@@ -57,7 +59,7 @@ export async function main(args: string[]): Promise<number> {
   }
 }
 
-function listCommands(): { name: string; group: string; summary: string; setup(): Promise<Setup> }[] {
+export function listCommands(): { name: string; group: string; summary: string; setup(): Promise<Setup> }[] {
   const operations = Object.entries(GROUPS).flatMap(([group, entries]) =>
     Object.entries<Entry>(entries).map(([name, entry]) => ({
       name,

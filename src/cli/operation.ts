@@ -9,11 +9,12 @@ import { onInterrupt } from "./interrupt.js";
 import type { Setup } from "./main.js";
 import { openProgress } from "./progress.js";
 
-/** Makes a command of an operation. Its text comes from `views/<name>.ts`, which exports `view(output)`. */
+/** Makes a command of an operation. Its text comes from `views/<name>.ts`, which exports `view(output, shown)`. */
 export async function setupOperation(name: string, entry: Entry): Promise<Setup> {
   const { operation } = await entry.load();
   return (command) => {
     const { read, nameOf } = declareInput(command, operation);
+    if (operation.abridged) command.option("--all", "List everything, in place of one screen");
     return async ({ directory, json }) => {
       const input = read();
       const spends = entry.effect === "spend" && !input.dryRun;
@@ -26,7 +27,7 @@ export async function setupOperation(name: string, entry: Entry): Promise<Setup>
       if (json) printJson(output);
       else {
         const { view } = await import(`./views/${dryRun ? "estimate" : name.replace(" ", "-")}.js`);
-        process.stdout.write(`${view(harmless(output)).trimEnd()}\n`);
+        process.stdout.write(`${view(harmless(output), { all: command.opts().all === true }).trimEnd()}\n`);
       }
       return exitCode;
     };

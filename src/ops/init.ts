@@ -20,6 +20,7 @@ export const operation = defineOperation({
     skills: z.array(Holding),
     next: z.array(z.string()),
   }),
+  abridged: true,
   async run({ provider, model, baseUrl, ci }, { directory }) {
     if (!provider && (model || baseUrl)) throw new RatchetError("input", "A model needs --provider too.");
     const files = initialise(await locate(directory), provider ? { provider, model, baseUrl } : null, ci !== undefined);

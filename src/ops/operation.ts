@@ -20,6 +20,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   output: Output;
   /** The input's keys that the command line takes as arguments, in order. The others are flags. */
   positional?: string[];
+  /** Its text is cut to one screen, so the command line takes `--all`. */
+  abridged?: true;
   run(input: z.output<Input>, context: Context): Promise<z.output<Output>>;
   /** Answers in place of `run` when the input says `dryRun`. */
   estimate?(input: z.output<Input>, context: Context): Promise<Estimate>;

@@ -8,6 +8,7 @@ import { defineOperation } from "./operation.js";
 export const operation = defineOperation({
   input: z.strictObject(agentFlags),
   output: Standings.extend({ ok: z.boolean() }),
+  abridged: true,
   async run(asked, { directory }) {
     const { skills, findings } = await standingOf(await openProject(directory, asked));
     const all = [...findings, ...skills.flatMap((skill) => skill.findings)];

@@ -15,7 +15,7 @@ export function configText(agent: AgentChoice | null, skills: string[] | null): 
 `;
   return `# The system under test. The improver uses the same model unless \`improver\` names another.
 ${agent ? agentText(agent) : example}${skills ? `\n# The folders that are searched for skills.\n${stringify({ skills })}` : ""}
-# Dollars for a million tokens. A model with no price is bounded by calls and time alone.
+# Most hosted models have a built-in price. Add or correct one here, in dollars for a million tokens.
 # prices:
 #   ${JSON.stringify(agent?.model ?? "<a model's id>")}: { input: 1, output: 5 }
 

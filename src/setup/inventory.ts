@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { importFiles } from "../cases/import.js";
 import type { Skill } from "../core/skill.js";
 import type { Project } from "../project/project.js";
+import { NAME_AN_AGENT } from "../status/next.js";
 import { RatchetError } from "../util/errors.js";
 import { commitOf } from "../util/git.js";
-import { listed } from "../util/text.js";
 
 /** What one skill has and lacks. */
 export const Holding = z.object({
@@ -47,34 +46,13 @@ export async function holdingOf(project: Project, skill: Skill): Promise<Holding
 
 /** The commands that lead from here to a first verdict, in order. */
 export async function nextSteps(project: Project, holdings: Holding[]): Promise<string[]> {
-  const size = ({ cases }: Holding): number => cases.scripted * 1000 + cases.regression;
-  const [best] = holdings.filter((holding) => !holding.problem).sort((a, b) => size(b) - size(a));
-  const importable = await foreignFiles(project, holdings);
-  const foreign = importable.map(({ source }) => source);
-  const name = (best?.cases.regression ? best.name : (importable[0]?.skill ?? best?.name)) ?? "<name>";
+  const readable = holdings.filter(({ problem }) => !problem);
   return [
-    !project.config.agent && "ratchet init --provider <provider> --model <model>",
-    !best && "write skills/<name>/SKILL.md",
+    holdings.length === 0 && "write skills/<name>/SKILL.md",
+    holdings.length > 0 && readable.length === 0 && "mend the files that cannot be read",
+    !project.config.agent && NAME_AN_AGENT.command,
     !(await commitOf(project.root, "HEAD")) && 'git add -A && git commit -m "Add skills"',
-    foreign.length > 0 && `ratchet import .    # converts the cases in ${listed(foreign, 2)}`,
-    ...(best?.cases.scripted || foreign.length > 0 ? [] : [`ratchet cases draft ${name}`, "ratchet review"]),
-    `ratchet eval ${name}`,
-    `ratchet improve ${name}`,
+    (readable.length === 0 || readable.some(({ cases }) => !cases.scripted || !cases.heldout)) && "ratchet prepare",
+    "ratchet sweep",
   ].filter((step) => step !== false);
-}
-
-/** Other tools' eval files, for the skills that have no case yet. */
-async function foreignFiles(
-  project: Project,
-  holdings: Holding[],
-): Promise<{ source: string; skill: string | null }[]> {
-  const bare = new Set(holdings.filter(({ lacks }) => lacks.includes("a suite")).map(({ name }) => name));
-  if (bare.size === 0) return [];
-  try {
-    const files = await importFiles(project, project.root, { paths: ["."], preview: true });
-    return files.filter(({ skill, cases }) => skill && bare.has(skill) && cases.length > 0);
-  } catch (error) {
-    if (error instanceof RatchetError) return [];
-    throw error;
-  }
 }

@@ -18,6 +18,7 @@ export interface SkillFacts {
   page: Explained["evidence"]["documented"];
   uses: Use[];
   waiver: string | null;
+  waiting: Standing["waiting"];
   /** Held-out cases that the gate has consulted too often. */
   worn: number;
   /** Whether git shows that its case files have not changed for a long time. */
@@ -62,6 +63,7 @@ export function derive({ skills, gates, usesUnknown }: Facts): Explained[] {
       used: uses.length > 0 || (usesUnknown ? null : false),
       cases: facts.cases,
       waiver: facts.waiver,
+      waiting: facts.waiting,
       provenance: provenanceOf(skill.frontMatter).marker,
       evidence: { tested: tests, documented: page, enforced: relevant, used: uses },
     };

@@ -50,7 +50,7 @@ function debts({ name, tested, waiver, used, enforced, evidence }: Derived, entr
     found.push({ level, code, message, file: entry, fix });
   };
   if (tested === "none" && waiver === null) {
-    const fix = `Run \`ratchet cases draft ${name}\`, or give a reason under \`standing.waivers\` in ratchet.yaml.`;
+    const fix = `Run \`ratchet prepare ${name}\`, or give a reason under \`standing.waivers\` in ratchet.yaml.`;
     add("error", "untested", `Nothing tests ${name}.`, fix);
   }
   const refer = `Refer to ratchet://skill/${name} in AGENTS.md, or install it in an agent's skill folder.`;

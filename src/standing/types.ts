@@ -29,6 +29,8 @@ export const Standing = z.object({
   /** Why the config lets it go without a suite. */
   waiver: z.string().nullable(),
   provenance: Provenance.nullable(),
+  /** The candidates that wait for a decision. An `offered` one is a trade, which gives some cases up. */
+  waiting: z.array(z.object({ id: z.string(), state: z.enum(["queued", "offered", "stale"]), why: z.string() })),
   findings: z.array(Finding),
 });
 export type Standing = z.infer<typeof Standing>;

@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { History } from "../candidate/history.js";
 import { boundHash } from "../core/bindings.js";
+import type { Candidate } from "../core/candidate.js";
 import { CONFIG_FILE } from "../core/config.js";
 import type { Finding } from "../core/finding.js";
 import { isJunk, namesIn } from "../core/reach.js";
@@ -12,13 +13,14 @@ import { textOf } from "../parse/decode.js";
 import { lineAt } from "../parse/document.js";
 import { allDeployments } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
+import { candidatesOf } from "../project/queue.js";
 import { graderTalk } from "../skill/grader-talk.js";
 import { derive, type SkillFacts } from "../standing/derive.js";
 import { IDLE_DAYS } from "../standing/findings.js";
 import { pageOf } from "../standing/page.js";
 import { SOURCES_FILE } from "../standing/provenance.js";
 import type { Test } from "../standing/tested.js";
-import type { Explained, Standings } from "../standing/types.js";
+import type { Explained, Standing, Standings } from "../standing/types.js";
 import { suiteFolder } from "../suite/load.js";
 import { RatchetError } from "../util/errors.js";
 import { relativePath } from "../util/files.js";
@@ -71,6 +73,7 @@ export async function gather(project: Project): Promise<Gathered> {
   );
   // Without the deployments there is nothing to compare a run's bindings with.
   const deployed = await orFinding(findings, "missing-skill", () => allDeployments(project));
+  const waiting = deployed && (await waitingBySkill(project, past.history));
   const wear = heldoutWear(records);
   const prefix = relativePath(top, root);
   const runs = new Map<string, SuiteRun[]>();
@@ -107,6 +110,7 @@ export async function gather(project: Project): Promise<Gathered> {
       page: { page, state: !existsSync(join(root, page)) ? "missing" : tree.get(page) ? "tracked" : "untracked" },
       uses: uses.of.get(skill) ?? [],
       waiver: waivers.get(skill) ?? null,
+      waiting: (named(skill.name).find(({ valid }) => valid) === skill && waiting?.get(skill.name)) || [],
       worn: heldout.filter(({ hash }) => (wear.get(boundHash(hash)) ?? 0) >= config.gate.heldoutLimit).length,
       idle: cases.length > 0 && cases.every(({ file }) => tree.get(file) && !fresh.has(file)),
       graderTalk: graderTalkIn(skill),
@@ -131,6 +135,13 @@ export async function orFinding<T>(
     findings.push({ level: "error", code, message, ...(file && { file }), ...(line && { line }), ...(fix && { fix }) });
     return undefined;
   }
+}
+
+async function waitingBySkill(project: Project, history: History): Promise<Map<string, Standing["waiting"]>> {
+  const verdicts = [...history.verdicts.values()].filter((verdict) => history.isWaiting(verdict));
+  const groups = groupBy(await candidatesOf(project, verdicts, history), ({ skill }) => [skill]);
+  const brief = ({ id, state, why }: Candidate) => ({ id, state: state as "queued" | "offered" | "stale", why });
+  return new Map([...groups].map(([skill, candidates]) => [skill, candidates.map(brief)]));
 }
 
 function graderTalkIn({ path, files }: Skill): SkillFacts["graderTalk"] {

@@ -68,9 +68,11 @@ test("a model's control characters are shown as text", async () => {
 });
 
 test("every operation is in the help and has a view", async () => {
-  const { stdout, code } = await start(["--help"]).done;
-  expect(code).toBe(0);
+  const [brief, { stdout, code }] = await Promise.all([start(["--help"]).done, start(["--help", "--all"]).done]);
+  expect([brief.code, code]).toEqual([0, 0]);
+  expect(brief.stdout.trimEnd().split("\n").length).toBeLessThanOrEqual(45);
   for (const name of Object.keys(CATALOGUE)) {
+    expect(brief.stdout).toMatch(new RegExp(`^  (.*, |and )?${name.split(" ")[0]}\\b`, "m"));
     expect(stdout).toMatch(new RegExp(`^  ${name.split(" ")[0]}\\b`, "m"));
     expect((await import(`../../src/cli/views/${name.replace(" ", "-")}.ts`)).view).toBeTypeOf("function");
   }

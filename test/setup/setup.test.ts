@@ -25,21 +25,19 @@ describe("init", () => {
         lacks: ["scripted checks", "held-out cases", "should-not-apply cases"],
       },
     ]);
-    expect(next.slice(0, 2)).toEqual([
-      "ratchet init --provider <provider> --model <model>",
-      "ratchet cases draft tidy",
-    ]);
+    expect(next).toEqual(["ratchet init --provider <provider> --model <model>", "ratchet prepare", "ratchet sweep"]);
     expect(parse(repo.read("ratchet.yaml")).agent).toBeUndefined();
     expect(repo.read(".gitignore")).toBe("node_modules\n.ratchet/\n");
   });
 
-  test("points to another tool's eval file", async () => {
+  test("points to `prepare` for another tool's eval file, and past it where the suites are whole", async () => {
     const tests = "tests:\n  - vars: { input: Hello }\n    assert: [{ type: contains, value: Hi }]\n";
     const repo = repository({
       "skills/tidy/SKILL.md": skillText("tidy", "Tidy up."),
       "tests/tidy/promptfooconfig.yaml": `prompts: ["{{input}}"]\n${tests}`,
     });
-    expect((await repo.api.init()).next[1]).toMatch(/^ratchet import \. .*tests\/tidy\/promptfooconfig.yaml/);
+    expect((await repo.api.init()).next[1]).toBe("ratchet prepare");
+    expect((await repository(COLOURS).api.init({ provider: "local" })).next).toEqual(["ratchet sweep"]);
   });
 
   test("can be run again, adds an agent once, and replaces nothing", async () => {

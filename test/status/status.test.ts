@@ -143,7 +143,7 @@ describe("verify", () => {
     ]);
     const { code, stdout } = await repo.text("status");
     expect(code).toBe(0);
-    expect(stdout).toMatch(/empty \(invalid\)[\s\S]*waived +untested \(waived\)[\s\S]*Did you mean broken\?/);
+    expect(stdout).toMatch(/Did you mean broken\?[\s\S]*empty \(invalid\)[\s\S]*waived +untested \(waived\)/);
   });
 
   it("refuses a waiver with no reason", async () => {

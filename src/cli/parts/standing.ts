@@ -1,9 +1,8 @@
 import type { Finding } from "../../core/finding.js";
 import type { Standing, Standings } from "../../standing/types.js";
+import { groupBy } from "../../util/group.js";
 import { plural } from "../../util/text.js";
-import { bad, dim, findingLine, good, warn } from "../layout.js";
-
-const SHOWN_OF_A_KIND = 3;
+import { bad, good, warn } from "../layout.js";
 
 export function factText(fact: boolean | null): string {
   return fact === null ? warn("unknown") : fact ? good("yes") : "no";
@@ -18,16 +17,8 @@ export function allFindings({ skills, findings }: Standings): Finding[] {
   return [...findings, ...skills.flatMap((skill) => skill.findings)];
 }
 
-/** Warnings, a few of each kind, and then every failure, where the eye lands. */
-export function findingLines(findings: Finding[]): string[] {
-  const warnings = findings.filter(({ level }) => level === "warning");
-  const kinds = [...new Set(warnings.map(({ code }) => code))].flatMap((code) => {
-    const same = warnings.filter((finding) => finding.code === code);
-    if (same.length <= SHOWN_OF_A_KIND + 1) return same.map(findingLine);
-    const more = `         and ${same.length - SHOWN_OF_A_KIND} more like these (${code}); --json lists them`;
-    return [...same.slice(0, SHOWN_OF_A_KIND).map(findingLine), dim(more)];
-  });
-  return [...kinds, ...findings.filter(({ level }) => level === "error").map(findingLine)];
+export function waitingText(waiting: Standing["waiting"]): string {
+  return [...groupBy(waiting, ({ state }) => [state])].map(([state, group]) => `${group.length} ${state}`).join(", ");
 }
 
 export function tally(standings: Standings): string {

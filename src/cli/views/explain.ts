@@ -2,8 +2,8 @@ import { type Judgment, judgedText } from "../../core/studies.js";
 import type { operation } from "../../ops/explain.js";
 import type { OutputOf } from "../../ops/operation.js";
 import { short } from "../../util/hash.js";
-import { plural } from "../../util/text.js";
-import { bad, blocks, bold, bullets, findingLine, lines } from "../layout.js";
+import { oneLine, plural } from "../../util/text.js";
+import { bad, blocks, bold, bullets, findingLine, lines, section } from "../layout.js";
 import { factText, testedText } from "../parts/standing.js";
 
 const USES = {
@@ -11,6 +11,7 @@ const USES = {
   installed: "installs it for an agent",
   plugin: "installs it as part of a plugin",
 };
+const WAITING = { queued: "is queued", offered: "is offered as a trade, which gives some cases up", stale: "is stale" };
 const PAGES = { tracked: "is tracked", untracked: "exists, but git does not track it", missing: "does not exist" };
 
 export function view({ skills, findings }: OutputOf<typeof operation>): string {
@@ -61,6 +62,10 @@ function explained(skill: OutputOf<typeof operation>["skills"][number]): string 
       factText(skill.used),
       uses,
       "No file that instructs an agent was seen to refer to it, and it is not installed.",
+    ),
+    section(
+      "waiting for you: see each with `ratchet show <id>`",
+      skill.waiting.map(({ id, state, why }) => `${id} ${WAITING[state]}: ${oneLine(why, 80)}`),
     ),
     skill.judgments.length > 0 &&
       lines(`${bold("judged by hand")}: these count toward no fact above`, bullets(skill.judgments.map(judgmentLine))),

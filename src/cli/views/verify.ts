@@ -1,11 +1,16 @@
 import type { OutputOf } from "../../ops/operation.js";
 import type { operation } from "../../ops/verify.js";
-import { bad, blocks, good, lines } from "../layout.js";
-import { allFindings, findingLines, tally } from "../parts/standing.js";
+import { bad, blocks, good, lines, type Shown } from "../layout.js";
+import { findingLines } from "../parts/findings.js";
+import { allFindings, tally } from "../parts/standing.js";
 
-export function view(output: OutputOf<typeof operation>): string {
+const WARNING_LINES = 20;
+
+/** A CI log is read from its end, and must name every failure. */
+export function view(output: OutputOf<typeof operation>, { all }: Shown): string {
+  const of = (level: string) => allFindings(output).filter((finding) => finding.level === level);
   return blocks(
-    lines(...findingLines(allFindings(output))),
+    lines(...findingLines(of("warning"), all ? Infinity : WARNING_LINES), ...findingLines(of("error"), Infinity)),
     `${output.ok ? good("Passed") : bad("Failed")}: ${tally(output)}`,
   );
 }
