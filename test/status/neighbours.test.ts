@@ -67,7 +67,7 @@ describe("a large library", () => {
 
 describe("a change to a neighbour", () => {
   test("leaves standing alone if it is only to its suite, though a guard is owed", async () => {
-    const config = { judge: { provider: "local" } };
+    const config = { judge: { provider: "command", command: ["node", "--version"] } };
     const repo = await measured(skillFiles("water", { sea: "blue" }, { sea: "blue" }), { config });
     const before = await bindingsIn(repo);
     repo.write(skillFiles("water", { sea: "blue" }, { sea: "blue", bay: "green" }));
@@ -105,10 +105,9 @@ describe("a change to a neighbour", () => {
     const own = await bindingsOf(project, project.skill("n0"));
     repo.write({ "skills/n1/SKILL.md": skillText("n1", "Other."), "style.md": "Ornate." });
     const after = await bindingsIn(repo);
-    expect(movedBindings(withLoaded(project, bindings, ["air"]), after.bindings).map(({ message }) => message)).toEqual([
-      "A file that the co-deployed skill n0 refers to has changed.",
-      "The co-deployed skill n1 has changed.",
-    ]);
+    expect(movedBindings(withLoaded(project, bindings, ["air"]), after.bindings).map(({ message }) => message)).toEqual(
+      ["A file that the co-deployed skill n0 refers to has changed.", "The co-deployed skill n1 has changed."],
+    );
     expect(movedBindings(own, await bindingsOf(after.project, after.project.skill("n0")))[0].binding).toBe("skill");
   });
 
