@@ -63,6 +63,11 @@ export const Candidate = z.object({
 });
 export type Candidate = z.infer<typeof Candidate>;
 
+/** Whether the owner has yet to decide on it. */
+export function waits({ state }: Pick<Candidate, "state">): boolean {
+  return state === "queued" || state === "offered" || state === "stale";
+}
+
 /** For each changed file of a skill, the hashes of its bytes in `ledger/files/`. Null: the file does not exist. */
 export const Changes = z.record(
   z.string(),

@@ -1,5 +1,6 @@
-import { plural } from "../util/text.js";
+import { listed, plural } from "../util/text.js";
 import type { Spent } from "./events.js";
+import type { ArmSummary, Triggers } from "./evidence.js";
 
 export function percent(rate: number | null | undefined): string {
   return rate === null || rate === undefined ? "n/a" : `${Math.round(rate * 100)}%`;
@@ -33,4 +34,25 @@ export function spending({ trials, calls, tokens, usd }: Spent): string {
 /** An arm as people read it. The default deployment needs no name. */
 export function armLabel({ arm, deployment }: { arm: string; deployment: string | null }): string {
   return deployment && deployment !== "all" ? `${arm} (${deployment})` : arm;
+}
+
+export function duration(ms: number): string {
+  const minutes = Math.round(ms / 60_000);
+  if (ms < 90_000) return `${Math.max(1, Math.round(ms / 1000))} s`;
+  return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** A steady model's rate is exact, and has no interval. */
+export function rateWithInterval(arm: ArmSummary | undefined, steady = false): string {
+  if (!arm?.interval) return "";
+  const { low, high } = arm.interval;
+  return steady ? percent(arm.mean) : `${percent(arm.mean)} (${Math.round(low * 100)} to ${percent(high)})`;
+}
+
+/** How well the agent chose when to load a skill. */
+export function loadingText({ precision, recall, falsePositives, missed }: Triggers, nameCases = true): string {
+  const cases = (ids: string[]): string => (nameCases ? listed(ids, 10) : plural(ids.length, "case"));
+  const wrong = falsePositives.length > 0 ? ` Loaded where it should not apply: ${cases(falsePositives)}.` : "";
+  const never = missed.length > 0 ? ` Never loaded on: ${cases(missed)}.` : "";
+  return `The skill was loaded in ${percent(recall)} of the runs that need it, and ${percent(precision)} of its loads were needed.${wrong}${never}`;
 }

@@ -1,0 +1,163 @@
+import { isQueued } from "../../core/candidate.js";
+import type { Evidence } from "../../core/evidence.js";
+import { dollars, duration, score, whole } from "../../core/format.js";
+import { short } from "../../util/hash.js";
+import { cutMiddle, listed, oneLine, plural } from "../../util/text.js";
+import type { Discretion } from "./discretion.js";
+import { type CaseMove, isGraded, type Move, movesOf } from "./moves.js";
+import { type Block, type Facts, type Judged, list, present, type Section, section, text } from "./types.js";
+
+const MOST_NAMED = 8;
+const MOST_LOSSES = 40;
+
+const only = (moves: CaseMove[], wanted: Move): CaseMove[] => moves.filter(({ move }) => move === wanted);
+
+/** Whether every case was run with the change, so that finding no loss means something. */
+function wasGuarded({ verdict, trade, detail }: Judged): boolean {
+  return isQueued(verdict) || Boolean(trade) || (verdict === "no-gain" && typeof detail.evidence?.gain === "number");
+}
+
+function tokenChange({ cost: { before, after } }: Evidence): string | null {
+  if (before.tokens === 0 || after.tokens === 0) return null;
+  const change = Math.round((after.tokens / before.tokens - 1) * 100);
+  return change === 0 ? "same tokens" : `${Math.abs(change)}% ${change > 0 ? "more" : "fewer"} tokens`;
+}
+
+export function summaryOf(verdict: Judged): string {
+  const { evidence } = verdict.detail;
+  if (!evidence) return "not tested";
+  const moves = movesOf(verdict);
+  const [better, worse] = [only(moves, "better").length, only(moves, "worse").length];
+  const noLoss = verdict.guardedIn ? "none worse in its stack" : "none worse";
+  const otherwise =
+    verdict.verdict === "regressed" ? "worse overall" : wasGuarded(verdict) ? noLoss : "harm not checked";
+  return present([
+    better > 0 ? `${plural(better, "case")} better` : verdict.verdict === "improved" ? "better overall" : "none better",
+    worse > 0 ? `${worse} worse` : otherwise,
+    tokenChange(evidence),
+  ]).join(", ");
+}
+
+/** "a, b and 2 held-out cases", for a reader who may not know which. */
+export function named(moves: CaseMove[], discretion: Discretion): string {
+  const shown = moves.filter(({ cell }) => discretion.shows(cell));
+  const labels = shown.map(({ label, cell }) => (cell.set === "heldout" ? `${label} (held out)` : label));
+  const hidden = moves.length - shown.length;
+  return present([listed(labels, MOST_NAMED), hidden && plural(hidden, "held-out case")]).join(" and ");
+}
+
+export function gainOf(verdict: Judged, discretion: Discretion): string {
+  const better = only(movesOf(verdict), "better");
+  if (better.length > 0) return `${plural(better.length, "case")} got better: ${named(better, discretion)}.`;
+  if (verdict.verdict === "improved") return "It does a little better over many cases; no single one stands out.";
+  return verdict.verdict === "leaner" ? "It does as well as before, with fewer tokens." : "No case got better.";
+}
+
+export function betterSection(facts: Facts, discretion: Discretion, scope: string | null): Section | null {
+  const moves = movesOf(facts.verdict);
+  const [better, rose] = [only(moves, "better"), only(moves, "rose")];
+  const mended = better.filter(({ cell }) => discretion.shows(cell)).flatMap(({ cell }) => cell.checks?.mended ?? []);
+  const partly = better.some(({ cell }) => cell.after.failed > cell.after.passed);
+  return section("better", "What got better", [
+    text([gainOf(facts.verdict, discretion), scope], better.length > 0 ? "good" : "plain"),
+    text([
+      partly && mended.length > 0 && `Some still fail, on fewer checks. Mended: ${listed([...new Set(mended)], 3)}.`,
+      rose.length > 0 && `Also up, in too few runs to be sure: ${named(rose, discretion)}.`,
+    ]),
+    example([...better, ...rose], "before", facts, discretion),
+  ]);
+}
+
+export function worseSection(facts: Facts, discretion: Discretion): Section | null {
+  const { verdict } = facts;
+  const moves = movesOf(verdict);
+  const [worse, dipped] = [only(moves, "worse"), only(moves, "dipped")];
+  const losses = worse
+    .filter(({ cell }) => discretion.shows(cell))
+    .slice(0, MOST_LOSSES)
+    .map(({ label, cell: { before, after, checks } }) => {
+      const how = checks?.broke.length ? `Broke: ${listed(checks.broke, 3)}.` : oneLine(after.why[0] ?? "", 200);
+      return `${label} passed ${score(before)} runs before, and ${score(after)} after. ${how}`.trim();
+    });
+  return section("worse", verdict.trade ? "What it gives up" : "Did anything get worse?", [
+    worse.length > 0
+      ? text(
+          [`${plural(worse.length, "case")} got worse: ${named(worse, discretion)}.`, elsewhere(verdict, moves)],
+          "bad",
+        )
+      : noSingleLoss(verdict, moves),
+    text([facts.clashes.length > 0 && "It does harm beside another skill's change: see the conflict above."], "bad"),
+    text([dipped.length > 0 && `Down, but no more than chance explains: ${named(dipped, discretion)}.`], "warn"),
+    list(losses.filter(discretion.allows)),
+    example(worse, "after", facts, discretion),
+  ]);
+}
+
+function noSingleLoss(verdict: Judged, moves: CaseMove[]): Block | null {
+  if (verdict.verdict === "regressed") return text(["Yes. No single case broke, but it does worse overall."], "bad");
+  if (!wasGuarded(verdict)) return text(["Not known: testing ended before every case had been checked."], "warn");
+  if (verdict.guardedIn) {
+    const stack = `Nothing got worse with the whole stack up to ${verdict.guardedIn} installed.`;
+    return text([stack, "This change was not checked without the later ones."], "warn");
+  }
+  const own = moves.filter(({ cell }) => cell.skill === verdict.skill && isGraded(cell.after)).length;
+  return text([`No. None of its ${plural(own, "case")} got worse.`, elsewhere(verdict, moves)], "good");
+}
+
+/** The other skills, unless a loss in one of them has been named, or the testing never reached them. */
+function elsewhere(verdict: Judged, moves: CaseMove[]): string | null {
+  const theirs = moves.filter(({ cell }) => cell.skill !== verdict.skill);
+  if (!wasGuarded(verdict) || only(theirs, "worse").length > 0) return null;
+  const { neighbours } = verdict.bindings;
+  if (Object.keys(neighbours).length === 0) return "No other skill ships with it.";
+  const names = verdict.guardedWith
+    ? Object.keys(verdict.guardedWith).filter((name) => neighbours[name]?.suite)
+    : [...new Set(theirs.map(({ cell }) => cell.skill))];
+  return names.length > 0 ? `Nothing got worse in ${listed(names)}.` : "No case of another skill was run with it.";
+}
+
+export function besideWhom({ guardedWith = {} }: Judged): string | null {
+  const all = Object.entries(guardedWith).map(([name, versions]) => {
+    const [active = "", ...queued] = versions.map(short);
+    return `${name} ${active}${queued.length > 0 ? ` (and its queued ${queued.join(", ")})` : ""}`;
+  });
+  return all.length > 0 ? `It was checked beside ${listed(all, MOST_NAMED)}, and no other version of those.` : null;
+}
+
+/** The first case whose two answers are here and differ, or else the first whose answers are here. */
+function example(moves: CaseMove[], failed: "before" | "after", facts: Facts, discretion: Discretion): Block | null {
+  const found = moves
+    .filter(({ cell }) => discretion.shows(cell))
+    .slice(0, MOST_NAMED)
+    .flatMap(({ label, cell }) => {
+      const [before, after] = [cell.before, cell.after].map(({ transcript }) => facts.transcript(transcript ?? ""));
+      const why = cell[failed].why[0] ?? "";
+      if (!before || !after || ![before.input, before.output, after.output, why].every(discretion.allows)) return [];
+      const answer = (output: string): string => cutMiddle(output.trim(), 600) || "(no answer)";
+      const texts = {
+        input: cutMiddle(before.input.trim(), 400),
+        before: answer(before.output),
+        after: answer(after.output),
+      };
+      return [{ kind: "answers" as const, case: label, ...texts, failed, why: oneLine(why, 240) }];
+    });
+  return found.find(({ before, after }) => before !== after) ?? found[0] ?? null;
+}
+
+export function costSection({ verdict, run }: Facts): Section | null {
+  const { evidence } = verdict.detail;
+  const { before, after } = evidence?.cost ?? {};
+  const price =
+    before?.usd && after?.usd
+      ? `, or ${dollars(before.usd * 1000)} → ${dollars(after.usd * 1000)} for 1,000 answers`
+      : "";
+  const spent = run && present([plural(run.spent.calls, "call"), dollars(run.spent.usd), run.ms && duration(run.ms)]);
+  return section("cost", "What it costs", [
+    text([
+      before?.tokens &&
+        after?.tokens &&
+        `An answer takes ${whole(before.tokens)} → ${whole(after.tokens)} tokens${price}.`,
+      `Testing it took ${plural(verdict.trials, "trial")}${spent ? `; the whole ${run.command}, ${spent.join(", ")}` : ""}.`,
+    ]),
+  ]);
+}

@@ -1,0 +1,73 @@
+import { accountOf } from "../candidate/account/account.js";
+import { clashesOf } from "../candidate/account/clashes.js";
+import type { Account, Facts } from "../candidate/account/types.js";
+import type { History } from "../candidate/history.js";
+import type { Candidate } from "../core/candidate.js";
+import { type LedgerRecord, recordsOf } from "../core/record.js";
+import { loadTranscript } from "../ledger/transcripts.js";
+import { suiteOrNull } from "./bindings.js";
+import type { Project } from "./project.js";
+import { candidatesOf, findVerdict, historyOf } from "./queue.js";
+
+interface Options {
+  /** For a pull request, a digest, or any other place that an improver could read. */
+  hideHeldout?: boolean;
+  /** Saves reading it again for each of many candidates. */
+  history?: History;
+}
+
+/** A candidate's account, with the ancestors that adopting it would adopt too. */
+export async function accountFor(
+  project: Project,
+  verdict: LedgerRecord<"verdict">,
+  { hideHeldout = false, history = historyOf(project) }: Options = {},
+): Promise<Account> {
+  const { ledger, root } = project;
+  const records = ledger.records();
+  const [{ state, moved }] = (await candidatesOf(project, [verdict], history)) as [Candidate];
+  const waits = history.isWaiting(verdict);
+  const successor = history.successor(verdict).candidate;
+  const ancestors = waits ? history.stack(verdict).slice(0, -1) : [];
+  const adopted = ancestors.findLastIndex(({ candidate }) => history.decisions.get(candidate)?.type === "adopt");
+  return accountOf({
+    verdict: ledger.open(verdict),
+    now: {
+      state,
+      moved,
+      decision: history.decisions.get(verdict.candidate) ?? null,
+      replacedBy: successor === verdict.candidate ? null : successor,
+    },
+    below: ancestors.slice(adopted + 1).map((ancestor) => ledger.open(ancestor)),
+    clashes: waits ? clashesOf(records, history, verdict) : [],
+    run: recordsOf(records, "run").findLast(({ run }) => run === verdict.run) ?? null,
+    transcript: (hash) => loadTranscript(root, hash, verdict.run)?.transcript ?? null,
+    hidden: hideHeldout
+      ? await heldoutCases(project, [verdict.skill, ...Object.keys(verdict.bindings.neighbours)])
+      : null,
+  });
+}
+
+/** An account for each trade and for the top of each stack, which speaks for the changes below it. */
+export async function waitingAccounts(
+  project: Project,
+  candidates: Candidate[],
+  { hideHeldout = false }: Options = {},
+): Promise<Account[]> {
+  const history = historyOf(project);
+  const waiting = candidates.filter(({ id }) => history.isWaiting(findVerdict(history, id)));
+  const accounts: Account[] = [];
+  for (const { id } of waiting.filter(({ id }) => !waiting.some(({ parent, trade }) => parent === id && !trade))) {
+    accounts.push(await accountFor(project, findVerdict(history, id), { hideHeldout, history }));
+  }
+  return accounts;
+}
+
+async function heldoutCases(project: Project, names: string[]): Promise<NonNullable<Facts["hidden"]>> {
+  const hidden: NonNullable<Facts["hidden"]> = [];
+  for (const skill of project.skills.filter(({ name, valid }) => valid && names.includes(name))) {
+    for (const { id, set, input } of (await suiteOrNull(project, skill))?.cases ?? []) {
+      if (set === "heldout") hidden.push({ skill: skill.name, id, input });
+    }
+  }
+  return hidden;
+}
