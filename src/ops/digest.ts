@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { accountMarkdown } from "../candidate/account/markdown.js";
+import { Account } from "../candidate/account/types.js";
 import { Moved } from "../core/bindings.js";
 import { Spent } from "../core/events.js";
 import { spending } from "../core/format.js";
@@ -10,6 +12,10 @@ import { Improvement } from "./improve.js";
 
 export const Digest = z.object({
   skills: z.array(Improvement.extend({ skipped: z.enum(["unchanged", "resting", "budget", "error"]).nullable() })),
+  /** The night's outcome in one line. */
+  summary: z.string().optional(),
+  /** Of each stack and trade that waits. A digest is posted where anyone reads it, so they name no held-out case. */
+  accounts: z.array(Account),
   drifted: z.array(z.object({ skill: z.string(), cases: z.array(z.string()), moved: z.array(Moved) })),
   together: z.array(
     z.object({
@@ -23,43 +29,51 @@ export const Digest = z.object({
 });
 export type Digest = z.output<typeof Digest>;
 
+/** GitHub drops a job's summary of more than a megabyte. */
+const MOST_ACCOUNTS = 15;
+const TOGETHER = { held: "nothing got worse", regressed: "they conflict", inconclusive: "testing did not finish" };
+
 export interface DigestText {
+  /** The outcome and the cost. */
+  opening: string;
   sections: { heading: string; items: string[] }[];
-  closing: string;
+}
+
+export function spentText(spent: Spent, stopped: Stop | null): string {
+  return `Spent: ${spending(spent)}.${stopped ? ` ${STOPPED[stopped]} Go on with --resume.` : ""}`;
 }
 
 /** A sweep in a few lines, for the terminal and for Markdown alike. */
-export function digestText({ skills, drifted, together, spent, stopped }: Digest): DigestText {
+export function digestText({ skills, summary, accounts, drifted, together, spent, stopped }: Digest): DigestText {
   const where = (skipped: Digest["skills"][number]["skipped"]): Digest["skills"] =>
     skills.filter((skill) => skill.skipped === skipped);
-  const names = (some: Digest["skills"]): string[] =>
-    some.length > 0
-      ? [
-          listed(
-            some.map(({ skill }) => skill),
-            20,
-          ),
-        ]
-      : [];
+  const names = (some: Digest["skills"]): string[] => {
+    const all = some.map(({ skill }) => skill);
+    return all.length > 0 ? [listed(all, 20)] : [];
+  };
+  const candidates = new Map(skills.flatMap((skill) => skill.candidates).map((each) => [each.id, each]));
+  const waiting = (trades: boolean): string[] =>
+    accounts
+      .filter(({ id }) => Boolean(candidates.get(id)?.trade) === trades)
+      .map(({ id, skill, status, summary, why, comesWith }) => {
+        const owners = candidates.get(id)?.owners.join(" ");
+        const stack = comesWith.length > 0 ? ` With it: ${listed(comesWith)}.` : "";
+        return `${skill} ${id}${owners ? `, for ${owners}` : ""}: ${status}; ${summary}.${stack} ${oneLine(why, 200)}`;
+      });
   const sections = {
-    Queued: skills
-      .flatMap(({ candidates }) => candidates)
-      .filter(({ state }) => state === "queued" || state === "stale")
-      .map(
-        ({ id, skill, state, owners, reasons }) =>
-          `${id} ${skill}${state === "stale" ? " (stale)" : ""}${owners.length > 0 ? `, for ${owners.join(" ")}` : ""}: ${reasons.join(" ")}`,
-      ),
-    "Guarded together": together.map(({ candidates, verdict, reasons }) =>
-      `${candidates.join(", ")}: ${verdict}. ${reasons.join(" ")}`.trim(),
+    Queued: waiting(false),
+    "Trades, which mend some cases and break others": waiting(true),
+    "Tested together": together.map(({ candidates, verdict, reasons }) =>
+      `${candidates.join(", ")}: ${TOGETHER[verdict]}. ${reasons.join(" ")}`.trim(),
     ),
-    "Handed off": where(null).flatMap(({ skill, handoff }) => {
+    "Handed off to you": where(null).flatMap(({ skill, handoff }) => {
       if (!handoff) return [];
       const failing = handoff.failing.flatMap(({ cases }) => cases);
       return `${skill}: ${[oneLine(handoff.reason, 300), failing.length > 0 && `Still failing: ${listed(failing)}.`, ...handoff.advice].filter(Boolean).join(" ")}`;
     }),
-    Drifted: drifted.map(
+    "Worse than it was": drifted.map(
       ({ skill, cases, moved }) =>
-        `${skill} now fails ${listed(cases)}. ${moved.map(({ message }) => message).join(" ") || "No binding has changed, so the model may have, under the same name."}`,
+        `${skill} now fails ${listed(cases)}. ${moved.map(({ message }) => message).join(" ") || "Nothing here has changed, so the model may have, under the same name."}`,
     ),
     "Could not be worked on": where("error").map(({ skill, handoff }) => `${skill}: ${handoff?.reason}`),
     "Left out for lack of budget": where("budget").map(({ skill, handoff }) => `${skill}: ${handoff?.reason}`),
@@ -67,18 +81,20 @@ export function digestText({ skills, drifted, together, spent, stopped }: Digest
     "Nothing to fix": names(skills.filter(({ outcome }) => outcome === "nothing-to-fix")),
   };
   return {
+    opening: `${summary ?? ""} ${spentText(spent, stopped)}`.trim(),
     sections: Object.entries(sections)
       .filter(([, items]) => items.length > 0)
       .map(([heading, items]) => ({ heading, items })),
-    closing: `Spent: ${spending(spent)}.${stopped ? ` ${STOPPED[stopped]} Go on with --resume.` : ""}`,
   };
 }
 
 export function digestMarkdown(digest: Digest): string {
-  const { sections, closing } = digestText(digest);
+  const { opening, sections } = digestText(digest);
   return document(
     "# Ratchet sweep",
+    inline(opening),
     ...sections.map(({ heading, items }) => `## ${heading}\n\n${bullets(items)}`),
-    inline(closing),
+    ...digest.accounts.slice(0, MOST_ACCOUNTS).map((each) => accountMarkdown(each, { statistics: false }).trimEnd()),
+    digest.accounts.length > MOST_ACCOUNTS && "For the others, run `ratchet show <id>`.",
   );
 }

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { Account } from "../candidate/account/types.js";
 import { Candidate } from "../core/candidate.js";
 import { Spent } from "../core/events.js";
 import { improve, LoopEnd, survey } from "../loop/improve.js";
 import { withSkillLock } from "../loop/propose.js";
+import { waitingAccounts } from "../project/account.js";
 import { openProject } from "../project/project.js";
 import { candidatesOf } from "../project/queue.js";
 import { subjectOf } from "../project/subject.js";
@@ -18,7 +20,7 @@ export const Improvement = LoopEnd.extend({ candidates: z.array(Candidate), spen
 export const operation = defineOperation({
   input: z.strictObject({ skill: skillName, ...spendingFlags }),
   positional: ["skill"],
-  output: Improvement,
+  output: Improvement.extend({ accounts: z.array(Account), summary: z.string().optional() }),
   async run(asked, context) {
     const project = await openProject(context.directory, asked);
     const skill = project.skill(asked.skill);
@@ -29,7 +31,8 @@ export const operation = defineOperation({
         // Opened first, so that a missing key shows before the baseline has been paid for.
         const improver = await run.roles.improver();
         const { verdicts, ...end } = await improve(run, improver, await survey(run, baseline));
-        return { ...end, candidates: await candidatesOf(run.current(), verdicts), spent: run.spent() };
+        const candidates = await candidatesOf(run.current(), verdicts);
+        return { ...end, candidates, accounts: await waitingAccounts(run.current(), candidates), spent: run.spent() };
       }),
     );
   },

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { Account } from "../candidate/account/types.js";
 import { Candidate, isQueued } from "../core/candidate.js";
 import { Spent } from "../core/events.js";
 import { propose, readVersion } from "../loop/propose.js";
+import { accountFor } from "../project/account.js";
 import { openProject } from "../project/project.js";
 import { candidateOf } from "../project/queue.js";
 import { subjectOf } from "../project/subject.js";
@@ -12,7 +14,7 @@ import { loopTrials } from "../verdict/baseline-cost.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation, type ExitCode } from "./operation.js";
 
-export const GatedCandidate = Candidate.extend({ spent: Spent });
+export const GatedCandidate = Candidate.extend({ account: Account, spent: Spent });
 
 export function gatedExitCode({ verdict }: Candidate): ExitCode {
   return isQueued(verdict) ? 0 : verdict === "inconclusive" ? 3 : 1;
@@ -43,7 +45,8 @@ export const operation = defineOperation({
         author: context.byAgent ? "agent" : "owner",
         why: asked.why,
       });
-      return { ...(await candidateOf(run.current(), verdict)), spent: run.spent() };
+      const account = await accountFor(run.current(), verdict);
+      return { ...(await candidateOf(run.current(), verdict)), account, spent: run.spent() };
     });
   },
   async estimate(asked, context) {

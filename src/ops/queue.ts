@@ -1,9 +1,13 @@
 import { z } from "zod";
-import { Candidate } from "../core/candidate.js";
+import { summaryOf } from "../candidate/account/outcome.js";
+import { Candidate, waits } from "../core/candidate.js";
 import { openProject } from "../project/project.js";
-import { candidatesOf, historyOf } from "../project/queue.js";
+import { candidatesOf, findVerdict, historyOf } from "../project/queue.js";
 import { agentFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
+
+/** `summary`: what got better, what got worse and what it costs, for one that waits. */
+const Listed = Candidate.extend({ summary: z.string().optional() });
 
 export const operation = defineOperation({
   input: z.strictObject({
@@ -12,7 +16,11 @@ export const operation = defineOperation({
     owner: z.string().optional().describe("Only this owner's"),
     ...agentFlags,
   }),
-  output: z.object({ candidates: z.array(Candidate) }),
+  output: z.object({
+    candidates: z.array(Listed),
+    /** The trades that wait. They are apart, so that a program which adopts the queue never takes a loss. */
+    offered: z.array(Listed),
+  }),
   async run(asked, context) {
     const project = await openProject(context.directory, asked);
     const history = historyOf(project);
@@ -23,6 +31,11 @@ export const operation = defineOperation({
     const candidates = await candidatesOf(project, verdicts, history);
     const plain = (owner: string): string => owner.replace(/^@/, "").toLowerCase();
     const wanted = asked.owner && plain(asked.owner);
-    return { candidates: candidates.filter(({ owners }) => !wanted || owners.map(plain).includes(wanted)) };
+    const lists: Record<"candidates" | "offered", z.infer<typeof Listed>[]> = { candidates: [], offered: [] };
+    for (const candidate of candidates.filter(({ owners }) => !wanted || owners.map(plain).includes(wanted))) {
+      const verdict = waits(candidate) ? project.ledger.open(findVerdict(history, candidate.id)) : undefined;
+      lists[verdict?.trade ? "offered" : "candidates"].push({ ...candidate, summary: verdict && summaryOf(verdict) });
+    }
+    return lists;
   },
 });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { accountFor } from "../project/account.js";
 import { openProject } from "../project/project.js";
 import { activeSkill, candidateOf, findVerdict, historyOf } from "../project/queue.js";
 import { subjectOf } from "../project/subject.js";
@@ -37,7 +38,8 @@ export const operation = defineOperation({
     const { project, id, baseline } = await prepare(asked, context);
     return withRun(project, runOptions("retest", id, asked, context), async (run) => {
       const verdict = await retest(run, baseline, id);
-      return { ...(await candidateOf(run.current(), verdict)), spent: run.spent() };
+      const account = await accountFor(run.current(), verdict);
+      return { ...(await candidateOf(run.current(), verdict)), account, spent: run.spent() };
     });
   },
   async estimate(asked, context) {

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { Account } from "../candidate/account/types.js";
 import { Bindings } from "../core/bindings.js";
 import { Candidate } from "../core/candidate.js";
 import { Evidence } from "../core/evidence.js";
 import { ListedRecord, Proof, Sandboxing } from "../core/record.js";
 import { GradedTranscript, loadTranscript } from "../ledger/transcripts.js";
 import { citedBy } from "../ledger/verify.js";
+import { accountFor } from "../project/account.js";
 import { openProject } from "../project/project.js";
 import { candidateOf, findVerdict, historyOf } from "../project/queue.js";
 import { agentFlags, candidateId } from "./inputs.js";
@@ -18,6 +20,7 @@ export const operation = defineOperation({
   }),
   positional: ["id"],
   output: Candidate.extend({
+    account: Account,
     patch: z.string(),
     evidence: Evidence.nullable(),
     proof: Proof.nullable(),
@@ -38,6 +41,7 @@ export const operation = defineOperation({
     });
     return {
       ...(await candidateOf(project, verdict)),
+      account: await accountFor(project, verdict, { history }),
       patch: detail.patch,
       evidence: detail.evidence,
       proof,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { sweep } from "../loop/sweep.js";
 import { planSweep } from "../loop/sweep-plan.js";
+import { waitingAccounts } from "../project/account.js";
 import { openProject, type Project } from "../project/project.js";
 import { candidatesOf } from "../project/queue.js";
 import { estimate, sumRanges } from "../run/estimate.js";
@@ -28,6 +29,7 @@ export function runSweep(project: Project, names: string[], options: RunOptions)
           candidates: candidates.filter((candidate) => candidate.skill === end.skill),
           spent: run.spent(end.skill),
         })),
+        accounts: await waitingAccounts(run.current(), candidates, { hideHeldout: true }),
         drifted,
         together: together.map(({ candidates, verdict, reasons }) => ({
           candidates: candidates.map(({ id }) => id),

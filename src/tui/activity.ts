@@ -2,7 +2,6 @@ import type { RatchetEvent, Spent } from "../core/events.js";
 import { spending, whole } from "../core/format.js";
 import { eventText, phaseText } from "./event-text.js";
 import { clip, type Line, line, paragraph, type Style, span, table } from "./text.js";
-import { verdictStyle } from "./verdict.js";
 
 interface Work {
   phase: string;
@@ -98,8 +97,10 @@ export function keptLines(event: RatchetEvent, width: number): Line[] {
   return [first, ...rest.map((row) => line("  ", ...row))];
 }
 
+const VERDICTS: Record<string, Style> = { improved: "good", leaner: "good", regressed: "bad" };
+
 function styleOf(event: RatchetEvent): Style | undefined {
-  if (event.type === "verdict") return verdictStyle(event.verdict);
+  if (event.type === "verdict") return VERDICTS[event.verdict] ?? "warn";
   if (event.type === "note") return event.level === "warning" ? "warn" : "dim";
   return undefined;
 }

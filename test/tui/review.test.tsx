@@ -4,6 +4,7 @@ import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
 import { saveDraft } from "../../src/cases/drafts.js";
 import { Ledger } from "../../src/ledger/ledger.js";
+import { forgeTrade } from "../support/verdicts.js";
 import { COLOURS, caseOf, change, FIX, obey, rule, skillFiles, world } from "../support/world.js";
 import { improved, KEYS, mount, SKILL, textOf } from "./support.js";
 
@@ -19,23 +20,20 @@ describe("a proposal", () => {
     await send("a", "Open it first");
     const first = await send(KEYS.enter, "a adopt");
     expect(first).toContain("- - For sky say [-green-].\n+ - For sky say {+blue+}.");
-    expect(first).toContain("improver: The sky is blue.");
-    expect(first).toMatch(/alone before .*├─*●─*┤.* 60% \(\d+ to \d+%\)\nalone after .*├─*●.* 100%/);
-    expect(textOf(review.page().lines)).toMatch(/Cost a trial +\d+ → \d+ tokens/);
-    expect(textOf(review.page().lines)).toMatch(/\nsky +0\/\d+ → (\d+)\/\1 +improved\n.*hidden-sky .*held out/s);
+    expect(first).toMatch(/Why: The sky is blue.*got better.*before │ green\nafter +│ blue.*worse\?.*No\..*tokens/s);
+    expect(textOf(review.page().lines)).toMatch(/\nalone +\d+%.*100%.*\nsky +alone +0\/\d+ +(\d+)\/\1 +better/s);
 
-    const last = await send("G", "Bound to");
-    expect(last).toMatch(/before: fail .*│ after: pass .*\n> green +│ > blue/);
-    for (const screen of [first, last]) expect(screen).toMatch(/A loss of up to \d+ points on one case.*\na adopt/s);
+    const last = await send("G", "Transcripts");
+    expect(last).toMatch(/before: fail .*│ after: pass .*\nanswer │ green +│ answer │ blue/);
+    for (const screen of [first, last]) expect(screen).toMatch(/better, none worse.*\na adopt/);
 
-    const asked = await send("a", "Reason:");
-    for (const limit of (await repo.api.show({ id: repo.id })).limits) expect(asked).toContain(limit.slice(0, 40));
+    expect(await send("a", "Reason:")).toMatch(/Did anything get worse.*What was not tested/s);
     await send(KEYS.enter, "Say why");
     await send(`天空 is rightt${KEYS.backspace}${KEYS.enter}`, `Adopted ${repo.id}`);
     expect(repo.git("show", `HEAD:${SKILL}`)).toContain(rule("sky", "blue"));
     expect(repo.git("log", "-1", "--format=%b")).toMatch(/^天空 is right\n/);
-    expect(await send("3", "[History")).toMatch(/> .*adopt +colours: 天空 is right/);
-    expect(await send(KEYS.enter, "improved, adopted")).not.toContain("a adopt");
+    expect(await send("4", "[History")).toMatch(/> .*adopt +colours: 天空 is right/);
+    expect(await send(KEYS.enter, ": adopted")).not.toContain("a adopt");
   });
 
   test("shows tool calls, false triggers and every arm", async () => {
@@ -56,9 +54,9 @@ describe("a proposal", () => {
     const { send, review } = await mount(repo);
     await send(KEYS.enter, "a adopt");
     const page = textOf(review.page().lines);
-    expect(page).toMatch(/False triggers +1 → 1: tax/);
-    expect(page).toMatch(/case +alone +together/);
-    expect(page).toMatch(/loads colours +│ loads colours\ncalls read_file {"path":"sky.txt"} +│ calls read_file/);
+    expect(page).toMatch(/Loaded\swhere\sit\sshould\snot\sapply:\stax/);
+    expect(page).toMatch(/\nsky +alone.*\nsky +together/s);
+    expect(page).toMatch(/loads +│ colours +│ loads +│ colours\ncalls +│ read_file {"path":"sky.txt"} +│ calls/);
   });
 
   test("shows the changes that would be adopted with it", async () => {
@@ -72,10 +70,22 @@ describe("a proposal", () => {
     const { send } = await mount(repo);
     await send(KEYS.enter, "1 of 2");
     expect(await send(KEYS.right, "2 of 2")).toMatch(
-      new RegExp(`Adopted with it: ${parent}.*{\\+blue\\+}.*{\\+teal\\+}`, "s"),
+      new RegExp(`${parent}, which comes with it.*{\\+blue\\+}.*{\\+teal\\+}`, "s"),
     );
     await send("a", `Adopt ${parent}, ${child} for colours?`);
     await send(`Both${KEYS.enter}`, "Nothing waits");
+  });
+
+  test("that is a trade is apart from the queue, and takes its own key", async () => {
+    const repo = await improved();
+    forgeTrade(repo, repo.id);
+    const { send, screen } = await mount(repo);
+    expect(screen()).toMatch(/\[Queue 0\] +Trades 1/);
+    expect(await send(`2${KEYS.enter}`, "T accept trade")).toMatch(/What it gives up.*1 case got worse: grass/s);
+    await send("a", "Press T");
+    expect(await send("T", "Reason:")).toMatch(/Accept the trade.*grass passed 4\/4 runs before/s);
+    await send(`Grass is rare${KEYS.enter}`, `Adopted ${repo.id}`);
+    expect((await repo.api.show({ id: repo.id })).decision.trade.lost).toEqual(["grass"]);
   });
 
   test("that was rejected comes back as invalid, and the improver is told why", async () => {
@@ -88,7 +98,7 @@ describe("a proposal", () => {
     expect(JSON.stringify(repo.briefs()[1].body)).toContain("Our sky is green by decree");
 
     await send("u", "Dropped 1");
-    await send(`2${KEYS.enter}`, /invalid, dropped.*rejected/s);
+    await send(`3${KEYS.enter}`, /never tested.*rejected/s);
     await send("a", "cannot be adopted");
   });
 
@@ -98,7 +108,9 @@ describe("a proposal", () => {
     await send(KEYS.enter, "a adopt");
     await send("t", "is current");
     repo.write({ [SKILL]: `${repo.read(SKILL)}\nBe brief.\n` });
-    expect(await send(`aGood${KEYS.enter}`, "nothing was adopted")).toMatch(/improved, stale.*The skill has changed/s);
+    expect(await send(`aGood${KEYS.enter}`, "nothing was adopted")).toMatch(
+      /stale: test it again.*The skill has changed/s,
+    );
     await send("e", "an edit of it would undo that");
 
     const before = repo.mock.requests.length;
@@ -106,7 +118,7 @@ describe("a proposal", () => {
     await send(`${KEYS.enter}n`, "t retest");
     expect(repo.mock.requests).toHaveLength(before);
     await send("t", "y yes");
-    await send("y", /Retested \w+ as \w+: improved/);
+    await send("y", /Retested \w+ as \w+: ready to adopt/);
     await send(`aGood${KEYS.enter}`, "Adopted");
     expect(repo.read(SKILL)).toMatch(/sky say blue.*Be brief/s);
   });
@@ -132,8 +144,8 @@ describe("a proposal", () => {
     const { send, raw } = await mount(repo);
     const frames = [raw()];
     for (const [keys, wanted] of [
-      [KEYS.enter, "improver: \\x1b[2J\\x1b]0;title\\x07\\x9b31m\\u202e"],
-      ["G", "> \\x1b[2J"],
+      [KEYS.enter, "Why: \\x1b[2J\\x1b]0;title\\x07\\x9b31m\\u202e"],
+      ["G", "answer │ \\x1b[2J"],
     ]) {
       await send(keys, wanted);
       frames.push(raw());
@@ -164,7 +176,7 @@ describe("an edit", () => {
     ]);
 
     await send("e", "Gate your edit");
-    expect(await send("y", /Your edit is \w+: improved/)).toContain("{+ Smile.+}");
+    expect(await send("y", /Your edit is \w+: ready to adopt/)).toContain("{+ Smile.+}");
     expect((await repo.api.queue()).candidates.map(({ author }) => author)).toEqual(["improver", "owner"]);
     expect([keptEdits(repo), review.epilogue.size]).toEqual([[], 0]);
     expect(repo.read(SKILL)).toBe(COLOURS[SKILL]);
@@ -182,10 +194,10 @@ describe("an edit", () => {
     await send(KEYS.enter, "e edit");
     await gate(() => ({ status: 401 }), /is kept in.*401/s);
     await gate(() => ({ hang: true }), "Esc stop");
-    await send(KEYS.escape, /inconclusive.*is kept in/s);
+    await send(KEYS.escape, /did not finish.*is kept in/s);
     await send("q1", "[Queue");
     await send(KEYS.enter, "a adopt");
-    await gate(obey, /regressed, dropped.*is kept in/s);
+    await gate(obey, /it does harm.*is kept in/s);
     await send("a", "--force");
   });
 });
@@ -203,7 +215,7 @@ describe("the lists", () => {
     expect(await send("G", "500 of 500")).toMatch(/> 000001f4 .*Reason 500\./);
     await send("kkk", "497 of 500");
     await send(`/reason 321.${KEYS.enter}`, "[Queue 1]");
-    await send(KEYS.enter, "improver: Reason 321.");
+    await send(KEYS.enter, "Why: Reason 321.");
     expect((await mount(repo, { flags: { owner: "bo" } })).screen()).toContain("[Queue 0]");
   });
 
@@ -224,14 +236,14 @@ describe("the lists", () => {
       });
     const [first, second] = ["blood", "rubies"].map(draft).sort((a, b) => a.id.localeCompare(b.id));
     const { send } = await mount(repo);
-    expect(await send(`4${KEYS.enter}`, "a accept")).toMatch(/contains "red".*It is red.*It is blue.*Not yet covered/s);
+    expect(await send(`5${KEYS.enter}`, "a accept")).toMatch(/contains "red".*It is red.*It is blue.*Not yet covered/s);
     await send("a", "turn stale");
     expect(await send("y", `Accepted ${first.id}`)).toContain(second.input);
     await send("r", `Discard ${second.id}?`);
     await send("y", "No drafted case waits");
     const suite = readdirSync(join(repo.root, "suites/colours")).map((file) => repo.read(`suites/colours/${file}`));
     expect([first, second].map(({ input }) => suite.join().includes(input))).toEqual([true, false]);
-    expect(await send("?", "Any key")).toContain("suspected of a loss");
+    expect(await send("?", "Any key")).toContain("accept a trade");
   });
 });
 

@@ -1,10 +1,10 @@
+import { statusOf } from "../../candidate/account/account.js";
 import { spending } from "../../core/format.js";
 import type { operation } from "../../ops/ablate.js";
 import type { OutputOf } from "../../ops/operation.js";
 import { short } from "../../util/hash.js";
 import { listed, oneLine } from "../../util/text.js";
-import { bad, blocks, bold, dim, good, lines, section, table, warn } from "../layout.js";
-import { candidateHeading, nextStep } from "../parts/candidate.js";
+import { bad, blocks, bold, bullets, dim, good, lines, section, table, warn } from "../layout.js";
 
 export function view(ablation: OutputOf<typeof operation>): string {
   const { skill, version, file, instructions, passWithoutSkill, candidates, notes, complete, spent } = ablation;
@@ -24,7 +24,13 @@ export function view(ablation: OutputOf<typeof operation>): string {
     table(["line", "instruction", "effect", "cases"], rows),
     passWithoutSkill.length > 0 &&
       `These pass with no skill at all, so they do not show that it helps: ${listed(passWithoutSkill, 20)}.`,
-    ...candidates.map((candidate) => lines(candidate.why, candidateHeading(candidate), nextStep(candidate))),
+    ...candidates.map((each) =>
+      lines(
+        `${bold(each.id)}: ${statusOf(each, each.state)[0]}. ${each.why}`,
+        bullets([...each.reasons, ...each.notes]),
+        `Next: ratchet show ${each.id}`,
+      ),
+    ),
     section("Notes", notes),
     lines(!complete && warn("The ablation is incomplete. Go on with --resume."), `Spent: ${spending(spent)}.`),
   );

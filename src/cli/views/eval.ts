@@ -1,12 +1,21 @@
 import { ARMS, type MeasuredCell } from "../../core/evidence.js";
-import { armLabel, dollars, percent, points, score, spending, whole } from "../../core/format.js";
+import {
+  armLabel,
+  dollars,
+  loadingText,
+  percent,
+  points,
+  rateWithInterval,
+  score,
+  spending,
+  whole,
+} from "../../core/format.js";
 import { STOPPED } from "../../loop/handoff.js";
 import type { operation } from "../../ops/eval.js";
 import type { OutputOf } from "../../ops/operation.js";
 import { short } from "../../util/hash.js";
 import { oneLine } from "../../util/text.js";
 import { bad, blocks, bold, dim, good, lines, section, table, warn } from "../layout.js";
-import { rateWithInterval, triggerLine } from "../parts/arms.js";
 
 type Output = OutputOf<typeof operation>;
 
@@ -26,7 +35,7 @@ function skillText({ name, version, cells, arms, lift, triggers, failing, notes 
     `${bold(name)} ${dim(short(version))}`,
     grid(cells),
     armTable(arms),
-    lines(lift !== null && `Lift over no skill: ${points(lift)}.`, triggers && triggerLine(triggers)),
+    lines(lift !== null && `Lift over no skill: ${points(lift)}.`, triggers && loadingText(triggers)),
     section("Failing", failures),
     section("Notes", notes),
   );

@@ -1,13 +1,28 @@
-import { spending } from "../../core/format.js";
+import { statusOf } from "../../candidate/account/account.js";
+import { spentText } from "../../ops/digest.js";
 import type { operation } from "../../ops/improve.js";
 import type { OutputOf } from "../../ops/operation.js";
-import { blocks, lines } from "../layout.js";
-import { improvementText } from "../parts/improvement.js";
+import { listed, oneLine } from "../../util/text.js";
+import { blocks, bold, bullets, good, lines, section, warn } from "../layout.js";
+import { accountText } from "../parts/account.js";
+
+const OUTCOMES = {
+  queued: good("a change is queued"),
+  handoff: warn("handed off to you"),
+  "nothing-to-fix": "nothing to fix",
+};
 
 export function view(improvement: OutputOf<typeof operation>): string {
-  const top = improvement.candidates.findLast((candidate) => candidate.state === "queued");
+  const { skill, outcome, summary, candidates, accounts, handoff, notes, spent, stopped } = improvement;
+  const dropped = candidates
+    .filter(({ state }) => state === "dropped")
+    .map((each) => `${each.id}, ${statusOf(each)[0]}. ${oneLine(each.reasons.join(" "), 240)}`);
+  const failing = handoff?.failing.map(({ cause, cases }) => `${listed(cases)}: ${oneLine(cause, 200)}`);
   return blocks(
-    improvementText(improvement),
-    lines(`Spent: ${spending(improvement.spent)}.`, top && `Next: ratchet review, or ratchet show ${top.id}`),
+    lines(`${bold(skill)}: ${OUTCOMES[outcome]}`, summary, handoff?.reason, bullets(notes), spentText(spent, stopped)),
+    section("Tried, and not kept", dropped),
+    section("Still failing", failing ?? []),
+    section("What might help", handoff?.advice ?? []),
+    ...accounts.map(accountText),
   );
 }

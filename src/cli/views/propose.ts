@@ -1,13 +1,9 @@
-import { spending } from "../../core/format.js";
+import { spentText } from "../../ops/digest.js";
 import type { OutputOf } from "../../ops/operation.js";
 import type { operation } from "../../ops/propose.js";
-import { blocks, lines, section } from "../layout.js";
-import { candidateHeading, nextStep } from "../parts/candidate.js";
+import { blocks } from "../layout.js";
+import { accountText } from "../parts/account.js";
 
-export function view(candidate: OutputOf<typeof operation>): string {
-  return blocks(
-    candidateHeading(candidate),
-    section("What this does not show", candidate.limits),
-    lines(`Spent: ${spending(candidate.spent)}.`, nextStep(candidate)),
-  );
+export function view({ account, spent }: OutputOf<typeof operation>): string {
+  return blocks(accountText(account), spentText(spent, null));
 }

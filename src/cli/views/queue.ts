@@ -1,17 +1,28 @@
+import { statusOf } from "../../candidate/account/account.js";
 import type { OutputOf } from "../../ops/operation.js";
 import type { operation } from "../../ops/queue.js";
-import { blocks, section } from "../layout.js";
-import { candidateTable } from "../parts/candidate.js";
+import { oneLine } from "../../util/text.js";
+import { blocks, bold, bullets, dim, lines } from "../layout.js";
+import { toned } from "../parts/account.js";
 
-export function view({ candidates }: OutputOf<typeof operation>): string {
-  if (candidates.length === 0) return "Nothing waits.";
-  const stale = candidates.filter((candidate) => candidate.state === "stale");
+type Output = OutputOf<typeof operation>;
+
+export function view({ candidates, offered }: Output): string {
+  if (candidates.length + offered.length === 0) return "Nothing waits.";
   return blocks(
-    candidateTable(candidates),
-    section(
-      "Stale; `ratchet retest <id>` gates one again",
-      stale.map(({ id, moved }) => `${id}: ${moved.map(({ message }) => message).join(" ")}`),
-    ),
-    "See one with: ratchet show <id>",
+    lines(...candidates.map(entryText)),
+    offered.length > 0 && lines(bold("Trades, which mend some cases and break others"), ...offered.map(entryText)),
+    "Next: ratchet review, or ratchet show <id>",
+  );
+}
+
+function entryText(candidate: Output["candidates"][number]): string {
+  const { id, skill, state, summary, parent, owners, why, moved, notes } = candidate;
+  const about = [summary, parent && `builds on ${parent}`, owners.length > 0 && `for ${owners.join(" ")}`];
+  const stale = moved.map(({ message }) => `${message} Run: ratchet retest ${id}`);
+  return lines(
+    [`${bold(id)} ${skill}: ${toned(...statusOf(candidate, state))}`, ...about].filter(Boolean).join("; "),
+    `  ${dim(oneLine(why, 110))}`,
+    summary && bullets([...stale, ...notes]),
   );
 }

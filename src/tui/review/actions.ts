@@ -1,43 +1,48 @@
-import { isQueued } from "../../core/candidate.js";
+import { isQueued, waits } from "../../core/candidate.js";
 import { dollars, whole } from "../../core/format.js";
 import { editableCopy } from "../../ops/editable.js";
 import type { Estimate } from "../../run/estimate.js";
 import { messageOf, RatchetError } from "../../util/errors.js";
 import { listed } from "../../util/text.js";
-import { bullets, type Line, paragraph } from "../text.js";
-import { verdictStyle } from "../verdict.js";
-import { type Draft, isWaiting, type Proposal } from "./data.js";
+import { blockLines, styleOf } from "../account.js";
+import { type Line, paragraph } from "../text.js";
+import type { Draft, Shown } from "./data.js";
 import type { Review } from "./review.js";
 
 const refuse = (problem: string): RatchetError => new RatchetError("refused", problem);
 
-export async function adopt(review: Review, { candidate, ancestors }: Proposal): Promise<void> {
-  const { id, skill, state } = candidate;
+export async function adopt(review: Review, candidate: Shown): Promise<void> {
+  if (candidate.state === "offered") throw refuse(`${candidate.id} breaks some cases. Press T to accept that trade.`);
+  await take(review, candidate);
+}
+
+export async function acceptTrade(review: Review, candidate: Shown): Promise<void> {
+  if (!candidate.trade) throw refuse(`${candidate.id} is not a trade.`);
+  await take(review, candidate);
+}
+
+async function take(review: Review, candidate: Shown): Promise<void> {
+  const { id, skill, state, account } = candidate;
   if (state === "stale") throw refuse(`The verdict on ${id} is stale. Press t to retest it.`);
   if (state === "adopted") throw refuse(`${id} has been adopted. To undo that: ratchet rollback ${skill}`);
   if (candidate.verdict === "invalid") throw refuse(`${id} is invalid and was never tested, so it cannot be adopted.`);
-  if (state !== "queued")
-    throw refuse(`${id} was ${state}. To overrule that: ratchet adopt ${id} --force --reason "…"`);
+  if (!waits(candidate)) throw refuse(`${id} was ${state}. To overrule that: ratchet adopt ${id} --force`);
 
-  const limits = [
-    ...candidate.limits,
-    ...ancestors.flatMap((each) =>
-      each.limits.filter((limit) => !candidate.limits.includes(limit)).map((limit) => `${each.id}: ${limit}`),
-    ),
-  ];
-  const ids = listed([...ancestors, candidate].map((each) => each.id));
-  const reason = await askReason(
-    review,
-    `adopt ${id}`,
-    `Adopt ${ids} for ${skill}? The verdict does not show:`,
-    (width) => bullets(limits, width, "warn"),
+  const ids = listed([...account.comesWith, id]);
+  const title = candidate.trade ? `Accept the trade, and adopt ${ids} for ${skill}?` : `Adopt ${ids} for ${skill}?`;
+  const cautions = account.sections.filter(({ topic }) => ["warning", "worse", "untested"].includes(topic));
+  const reason = await askReason(review, `adopt ${id}`, title, (width) =>
+    cautions.flatMap(({ title, blocks }) => [
+      ...paragraph(title, width, "bold"),
+      ...blocks.filter(({ kind }) => kind !== "answers").flatMap((block) => blockLines(block, width, false)),
+    ]),
   );
   if (!reason) return;
   const record = await review.working(`Adopting ${id}`, async (operations) => {
     // A file may have changed, or another process may have gated it again, while the owner was reading.
     const now = await operations.call("show", { id });
-    if (now.at !== candidate.at || now.state !== "queued") return null;
-    return operations.call("adopt", { id, reason });
+    if (now.at !== candidate.at || now.state !== state) return null;
+    return operations.call("adopt", { id, reason, acceptTrade: state === "offered" });
   });
   if (record)
     return decided(review, `adopt ${id}`, `Adopted ${listed(record.candidates)} for ${skill}, and committed.`);
@@ -45,7 +50,7 @@ export async function adopt(review: Review, { candidate, ancestors }: Proposal):
   review.say(`${id} changed while you read it, so nothing was adopted. This is how it stands now.`, "warn");
 }
 
-export async function reject(review: Review, { candidate: { id, skill, decision, state } }: Proposal): Promise<void> {
+export async function reject(review: Review, { id, skill, decision, state }: Shown): Promise<void> {
   if (decision) throw refuse(`${id} has already been ${state.replace("-", " ")}.`);
   const reason = await askReason(review, `reject ${id}`, `Reject ${id} for ${skill}?`, (width) =>
     paragraph("The improver is told your reason, and may not propose this change again.", width),
@@ -55,10 +60,10 @@ export async function reject(review: Review, { candidate: { id, skill, decision,
   await decided(review, `reject ${id}`, `Rejected ${id} for ${skill}, and committed.`);
 }
 
-export async function retest(review: Review, { candidate: { id } }: Proposal): Promise<void> {
+export async function retest(review: Review, { id }: Shown): Promise<void> {
   const estimate = await review.working("Estimating", async (operations) => {
-    const { state } = await operations.call("show", { id });
-    return state === "queued" ? null : operations.estimate("retest", { id });
+    const { state, guardedIn } = await operations.call("show", { id });
+    return state === "queued" && !guardedIn ? null : operations.estimate("retest", { id });
   });
   if (!estimate) {
     await showCandidate(review, id);
@@ -68,14 +73,12 @@ export async function retest(review: Review, { candidate: { id } }: Proposal): P
   if (!(await review.ask({ title, lines: (width) => estimateLines(estimate, width), text: null }))) return;
   const gated = await review.working(`Retesting ${id}`, (operations) => operations.call("retest", { id }), true);
   await showCandidate(review, gated.id);
-  review.say(
-    `Retested ${id}${gated.id === id ? "" : ` as ${gated.id}`}: ${gated.verdict}.`,
-    verdictStyle(gated.verdict),
-  );
+  const { status, tone } = gated.account;
+  review.say(`Retested ${id}${gated.id === id ? "" : ` as ${gated.id}`}: ${status}.`, styleOf(tone));
 }
 
 /** The copy stays on disk until a queued candidate holds it, so no failure loses the owner's words. */
-export async function edit(review: Review, { candidate }: Proposal): Promise<void> {
+export async function edit(review: Review, candidate: Shown): Promise<void> {
   const { id, skill } = candidate;
   const copy = await review.working("Copying its files", () => editableCopy(review.options.directory, id));
   const kept = `Your edit of ${id} is kept in ${copy.shown}`;
@@ -99,8 +102,8 @@ export async function edit(review: Review, { candidate }: Proposal): Promise<voi
     const gated = await review.working("Gating your edit", (operations) => operations.call("propose", input), true);
     if (isQueued(gated.verdict)) discard();
     await showCandidate(review, gated.id);
-    const sequel = isQueued(gated.verdict) ? isWaiting(candidate) && `${id} still waits too.` : `${kept}.`;
-    review.say(`Your edit is ${gated.id}: ${gated.verdict}. ${sequel || ""}`, verdictStyle(gated.verdict));
+    const sequel = isQueued(gated.verdict) ? waits(candidate) && `${id} still waits too.` : `${kept}.`;
+    review.say(`Your edit is ${gated.id}: ${gated.account.status}. ${sequel || ""}`, styleOf(gated.account.tone));
   } catch (error) {
     if (review.epilogue.has(copy.folder) && !copy.isEdited()) discard();
     // Where the edit is comes first, since a long error may be cut.
@@ -150,7 +153,7 @@ async function decided(review: Review, key: string, text: string): Promise<void>
 async function showCandidate(review: Review, id: string): Promise<void> {
   await review.reload();
   review.filter = "";
-  for (const tab of ["Queue", "Dropped", "History"] as const) {
+  for (const tab of ["Queue", "Trades", "Dropped", "History"] as const) {
     const index = review.entries(tab).findIndex(({ candidate }) => candidate === id);
     const entry = review.entries(tab)[index];
     if (!entry) continue;

@@ -1,13 +1,14 @@
-import type { Candidate } from "../../core/candidate.js";
+import { statusOf } from "../../candidate/account/account.js";
+import { waits } from "../../core/candidate.js";
 import { recordText } from "../../core/record-text.js";
 import { oneLine } from "../../util/text.js";
+import { styleOf } from "../account.js";
+import { proposalLines } from "../diff.js";
 import { bullets, type Line, line, paragraph, span, table } from "../text.js";
-import { verdictStyle } from "../verdict.js";
-import { type Draft, isWaiting, type Listing, type Logged } from "./data.js";
-import { proposalLines } from "./diff.js";
+import type { Draft, Listed, Listing, Logged } from "./data.js";
 import type { Look, Section } from "./page.js";
 
-export const TABS = ["Queue", "Dropped", "History", "Drafts"] as const;
+export const TABS = ["Queue", "Trades", "Dropped", "History", "Drafts"] as const;
 export type Tab = (typeof TABS)[number];
 
 /** One row of a list. */
@@ -27,7 +28,8 @@ const ROW_TEXT = 240;
 export function entriesOf({ candidates, records, drafts }: Listing): Record<Tab, Entry[]> {
   const dropped = candidates.filter(({ state }) => state === "dropped");
   return {
-    Queue: aligned(candidates.filter(isWaiting).map(candidateEntry)),
+    Queue: aligned(candidates.filter((each) => waits(each) && !each.trade).map(candidateEntry)),
+    Trades: aligned(candidates.filter((each) => waits(each) && each.trade).map(candidateEntry)),
     Dropped: aligned(dropped.reverse().map(candidateEntry)),
     History: aligned(records.toReversed().map(recordEntry)),
     Drafts: aligned(drafts.map(draftEntry)),
@@ -42,44 +44,28 @@ function aligned(entries: Unaligned[]): Entry[] {
   return entries.map(({ cells: _cells, ...entry }, index) => ({ ...entry, row: rows[index] ?? [] }));
 }
 
-function candidateEntry({
-  id,
-  skill,
-  verdict,
-  state,
-  why,
-  reasons,
-  moved,
-  notes,
-  parent,
-  owners,
-  proposal,
-}: Candidate): Unaligned {
-  const stale = state === "stale";
+function candidateEntry(candidate: Listed): Unaligned {
+  const { id, skill, state, why, summary, reasons, moved, notes, parent, owners, proposal } = candidate;
+  const [status, tone] = statusOf(candidate, state);
+  const about = [`${id}: ${status}`, parent && `builds on ${parent}`, owners.length > 0 && `for ${owners.join(" ")}`];
   return {
     candidate: id,
     title: id,
     cells: [
       line(span(id, "dim")),
       line(skill),
-      line(stale ? span("stale", "warn") : span(verdict, verdictStyle(verdict))),
       line(notes.length > 0 && span("!", "warn")),
+      line(span(state === "stale" || !summary ? status : summary, styleOf(tone))),
       line(oneLine(why, ROW_TEXT)),
     ],
     sections: ({ width, colour }) => [
       {
-        title: [id, parent && `builds on ${parent}`, owners.length > 0 && `for ${owners.join(" ")}`]
-          .filter(Boolean)
-          .join(", "),
+        title: about.filter(Boolean).join(", "),
         lines: [
-          ...bullets(
-            moved.map(({ message }) => `Stale: ${message}`),
-            width,
-            "warn",
-          ),
+          ...bullets([...moved.map(({ message }) => message), ...notes], width, "warn"),
           ...(proposal ? proposalLines(proposal, width, colour) : []),
-          ...bullets(notes, width, "warn"),
-          ...bullets(reasons, width),
+          ...paragraph(`Why: ${oneLine(why, 2 * ROW_TEXT)}`, width),
+          ...(summary ? [] : bullets(reasons, width)),
         ],
       },
     ],

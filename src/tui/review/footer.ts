@@ -1,3 +1,4 @@
+import { listed } from "../../util/text.js";
 import { keptLines } from "../activity.js";
 import { clip, hang, type Line, line, type Part, paragraph, ruleOf, span, wrap } from "../text.js";
 
@@ -15,7 +16,7 @@ export function footerLines(review: Review): Line[] {
   if (prompt) return promptLines(prompt, said, width, room);
   const last = work ? line(span(`${work.label}…`, "dim")) : keysOf(review);
   if (review.help) return [last];
-  return review.opened ? [...limitLines(review), ...said, last] : [...said, last];
+  return review.opened ? [summaryLine(review), ...said, last] : [...said, last];
 }
 
 function workLines({ label, activity, controller }: Work, width: number, height: number): Line[] {
@@ -39,15 +40,11 @@ function promptLines({ title, lines, text }: Prompt, said: Line[], width: number
   ];
 }
 
-/** These stand by the adopt key, however far the owner has scrolled. */
-function limitLines({ opened, size }: Review): Line[] {
-  const candidate = opened?.proposal?.candidate;
-  const width = size.columns;
-  if (candidate?.state !== "queued" || candidate.limits.length === 0) return [edge(width)];
-  const lines = paragraph(candidate.limits.join(" "), width, "warn");
-  const height = Math.max(2, Math.floor(size.rows / 5));
-  const more = lines.length > height && span(" (a lists it all before you confirm)", "dim");
-  return [edge(width, span("What the verdict does not show", "bold"), more), ...atMost(lines, height, width)];
+/** It stands by the adopt key, however far the owner has scrolled. */
+function summaryLine({ opened, size }: Review): Line {
+  const account = opened?.proposal?.account;
+  const stack = account?.comesWith[0] && `; comes with ${listed(account.comesWith, 2)}`;
+  return edge(size.columns, account && span(account.summary, "bold"), stack);
 }
 
 function keysOf({ help, opened, filtering, filter }: Review): Line {
@@ -63,13 +60,14 @@ function keysOf({ help, opened, filtering, filter }: Review): Line {
       ["q", "quit"],
     );
   }
-  const candidate = opened.proposal?.candidate;
+  const candidate = opened.proposal;
   const undecided = candidate && !candidate.decision;
   return keys(
     candidate?.state === "queued" && ["a", "adopt"],
+    candidate?.state === "offered" && ["T", "accept trade"],
     undecided && ["r", "reject"],
     undecided && candidate.version !== null && ["e", "edit"],
-    undecided && candidate.state !== "queued" && candidate.verdict !== "invalid" && ["t", "retest"],
+    undecided && candidate.account.commands.some(({ command }) => command.includes(" retest ")) && ["t", "retest"],
     opened.entry.draft && ["a", "accept"],
     opened.entry.draft && ["r", "discard"],
     ["↑↓", "scroll"],

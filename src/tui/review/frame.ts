@@ -1,5 +1,5 @@
+import { styleOf } from "../account.js";
 import { clip, fit, type Line, line, paragraph, rule, span, spread } from "../text.js";
-import { verdictStyle } from "../verdict.js";
 import { TABS, type Tab } from "./entries.js";
 import { footerLines } from "./footer.js";
 import { helpLines } from "./help.js";
@@ -10,6 +10,7 @@ const SMALLEST = { columns: 50, rows: 14 };
 
 const EMPTY: Record<Tab, string> = {
   Queue: "Nothing waits. `ratchet improve <skill>` and `ratchet sweep` make proposals.",
+  Trades: "No trade is offered. A trade mends many cases and breaks a few.",
   Dropped: "The gate has dropped no candidate.",
   History: "The ledger is empty.",
   Drafts: "No drafted case waits. `ratchet cases draft <skill>` writes some.",
@@ -56,14 +57,9 @@ function listHeader(review: Review): Line {
 }
 
 function pageHeader(review: Review, seen: number): Line {
-  const candidate = review.opened?.proposal?.candidate;
-  const title = candidate
-    ? line(
-        span(`${candidate.id}  `, "dim"),
-        span(`${candidate.verdict}, `, verdictStyle(candidate.verdict)),
-        span(`${candidate.state}  `, candidate.state === "stale" ? "warn" : undefined),
-        span(candidate.skill, "bold"),
-      )
+  const account = review.opened?.proposal?.account;
+  const title = account
+    ? line(span(`${account.skill} ${account.id}: `, "bold"), span(account.status, styleOf(account.tone)))
     : line(span(review.opened?.entry.title ?? "", "bold"));
   const below = review.page().lines.length - seen;
   const place = `${review.cursor + 1} of ${review.entries().length}`;

@@ -1,5 +1,5 @@
 import { charactersOf } from "../text.js";
-import { adopt, edit, reject, retest, settleDraft } from "./actions.js";
+import { acceptTrade, adopt, edit, reject, retest, settleDraft } from "./actions.js";
 import { TABS } from "./entries.js";
 import { bodyHeight, isTooSmall, scrollLimit } from "./frame.js";
 import type { Prompt, Review } from "./review.js";
@@ -8,7 +8,7 @@ import type { Prompt, Review } from "./review.js";
 export type Key = string;
 
 const ALIASES: Record<Key, Key> = { j: "down", k: "up", " ": "pagedown", b: "pageup", g: "home", G: "end" };
-const ON_PROPOSAL = new Map(Object.entries({ a: adopt, r: reject, e: edit, t: retest }));
+const ON_PROPOSAL = new Map(Object.entries({ a: adopt, T: acceptTrade, r: reject, e: edit, t: retest }));
 
 export function press(review: Review, key: Key): void {
   const { work, prompt } = review;
@@ -75,7 +75,7 @@ function onList(review: Review, key: Key): void {
   else if (key === "/") review.filtering = true;
   else if (key === "escape") review.filter = "";
   else if (key === "q") review.quit();
-  else if (/^[aret]$/.test(key) && entry) review.say("Open it first, with Enter.", "warn");
+  else if (/^[aretT]$/.test(key) && entry) review.say("Open it first, with Enter.", "warn");
   else review.cursor = moved(review, review.cursor, key);
 }
 

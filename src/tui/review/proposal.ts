@@ -1,73 +1,41 @@
-import { recordText } from "../../core/record-text.js";
-import { short } from "../../util/hash.js";
-import { beside, bullets, half, hang, type Line, line, paragraph, span } from "../text.js";
-import type { Proposal, Shown } from "./data.js";
-import { diffLines } from "./diff.js";
-import { factLines, intervalLines } from "./figures.js";
-import { gridLines } from "./grid.js";
+import type { Section as Told } from "../../candidate/account/types.js";
+import { blockLines } from "../account.js";
+import { pairsOf } from "../pairs.js";
+import { beside, half, type Line, paragraph } from "../text.js";
+import type { Shown } from "./data.js";
 import { type Look, type Page, pageOf, type Section } from "./page.js";
-import { transcriptSections } from "./transcripts.js";
 
 const TWO_COLUMNS = 140;
+const MOST_PAIRS = 30;
+const LONGEST_STEP = 400;
 
-/** In the order in which an owner needs it: warnings, the change, the figures, then the detail. */
-export function proposalPage({ candidate, ancestors }: Proposal, look: Look): Page {
-  const { width, colour } = look;
-  const { evidence, skill } = candidate;
-  const wide = width >= TWO_COLUMNS && evidence !== null;
-  const column = wide ? half(width) : width;
-  const change = (title: string, { patch, why, author }: Shown): Section => {
-    // "agent" alone would read as the agent under test.
-    const label = `${author === "agent" ? "proposing agent" : author}: `;
-    const reason = hang(line(span(label, "bold")), paragraph(why, column - label.length));
-    return { title, lines: [...diffLines(patch, column, colour), ...reason] };
-  };
-  const summary: Section[] = [
-    { title: "Decided", lines: candidate.decision ? paragraph(recordText(candidate.decision), column) : [] },
-    {
-      title: "Stale",
-      lines: bullets(
-        candidate.moved.map(({ message }) => message),
-        column,
-        "warn",
-      ),
-    },
-    {
-      title: "Look at this",
-      lines: bullets([...new Set([...ancestors, candidate].flatMap(({ notes }) => notes))], column, "warn"),
-    },
-    ...ancestors.map((ancestor) => change(`Adopted with it: ${ancestor.id}, ${ancestor.verdict}`, ancestor)),
-    change("Change", candidate),
-    { title: `Verdict: ${candidate.verdict}`, lines: paragraph(candidate.reasons.join(" "), column) },
-  ];
-  const rates: Section = {
-    title: `Pass rate from 0 to 100%, with 95% intervals${candidate.parent ? `; before is ${candidate.parent}` : ""}`,
-    lines: evidence ? [...intervalLines(evidence, column), ...factLines(evidence, column)] : [],
-  };
-  const grid: Section = {
-    title: "Cases: trials passed, before → after",
-    lines: evidence ? gridLines(evidence.cells, skill, column) : [],
-  };
-  const detail: Section[] = [
-    ...transcriptSections(candidate, width),
-    // A queued candidate has these beside its adopt key.
-    {
-      title: "What the verdict does not show",
-      lines: candidate.state === "queued" ? [] : bullets(candidate.limits, width),
-    },
-    { title: "Bound to", lines: boundLines(candidate, width) },
-  ];
-  if (!wide) return pageOf([...summary, rates, grid, ...detail], look);
-  const linesOf = (sections: Section[]): Line[] => pageOf(sections, { ...look, width: column }).lines;
-  return pageOf(detail, look, beside(linesOf(summary), linesOf([rates, grid]), width));
+export function sectionsOf(told: Told[], { width, colour }: Look): Section[] {
+  return told.map(({ title, blocks }) => ({
+    title,
+    lines: blocks.flatMap((block) => blockLines(block, width, colour)),
+  }));
 }
 
-function boundLines(candidate: Shown, width: number): Line[] {
-  const { base, version, trials, sandbox, branch, at, bindings } = candidate;
-  const model = bindings.answered.join(", ") || bindings.model || "not named";
-  const facts = [
-    `Version ${short(base)} to ${short(version ?? "none")}${branch ? `, on the branch ${branch}` : ""}.`,
-    `${trials} trials on ${at.slice(0, 10)}; model ${model}; sandbox ${sandbox}.`,
-  ];
-  return paragraph(facts.join("\n"), width, "dim");
+/** The account, then its statistics, then the transcripts. A wide terminal has the first two side by side. */
+export function proposalPage(candidate: Shown, look: Look): Page {
+  const { sections, statistics } = candidate.account;
+  const transcripts = transcriptSections(candidate, look.width);
+  if (look.width < TWO_COLUMNS || !candidate.evidence) {
+    return pageOf([...sectionsOf([...sections, ...statistics], look), ...transcripts], look);
+  }
+  const column = { ...look, width: half(look.width) };
+  const linesOf = (told: Told[]): Line[] => pageOf(sectionsOf(told, column), column).lines;
+  return pageOf(transcripts, look, beside(linesOf(sections), linesOf(statistics), look.width));
+}
+
+function transcriptSections(candidate: Shown, width: number): Section[] {
+  const pairs = pairsOf(candidate, half(width), LONGEST_STEP);
+  const sections = pairs
+    .slice(0, MOST_PAIRS)
+    .map(({ title, input, before, after }) => ({ title, lines: [...input, ...beside(before, after, width)] }));
+  const absent = pairs.length === 0 && candidate.evidence?.cells.some(({ mark, after }) => mark || after.failed > 0);
+  const note = absent
+    ? "They are not here. A dropped candidate's stay on the machine that ran it."
+    : pairs.length > MOST_PAIRS && `${pairs.length - MOST_PAIRS} more: ratchet show ${candidate.id} --transcripts`;
+  return note ? [...sections, { title: "Transcripts", lines: paragraph(note, width, "dim") }] : sections;
 }

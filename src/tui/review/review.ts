@@ -2,7 +2,7 @@ import type { Emit } from "../../core/events.js";
 import { messageOf } from "../../util/errors.js";
 import { Activity } from "../activity.js";
 import type { Line, Style } from "../text.js";
-import { Operations, type Proposal } from "./data.js";
+import { Operations, type Shown } from "./data.js";
 import { type Entry, entriesOf, TABS, type Tab } from "./entries.js";
 import { type Look, type Page, pageOf } from "./page.js";
 import { proposalPage } from "./proposal.js";
@@ -41,12 +41,12 @@ export class Review {
   tab: Tab = TABS[0];
   filter = "";
   filtering = false;
-  opened: { entry: Entry; proposal?: Proposal } | null = null;
+  opened: { entry: Entry; proposal?: Shown } | null = null;
   scroll = 0;
   help = false;
   prompt: Prompt | null = null;
   work: Work | null = null;
-  message: { text: string; style: Style } | null = null;
+  message: { text: string; style?: Style } | null = null;
   /** What is printed after the review: the decisions made, and where each edit is kept. */
   readonly epilogue = new Map<string, string>();
   /** Reasons whose decision failed, so that they need not be typed again. */
@@ -113,7 +113,7 @@ export class Review {
     return this.#page.page;
   }
 
-  say(text: string, style: Style): void {
+  say(text: string, style?: Style): void {
     this.message = { text, style };
   }
 
@@ -124,7 +124,9 @@ export class Review {
   async open(entry: Entry): Promise<void> {
     const { candidate } = entry;
     const proposal = candidate
-      ? await this.working(`Opening ${candidate}`, (operations) => operations.proposal(candidate))
+      ? await this.working(`Opening ${candidate}`, (operations) =>
+          operations.call("show", { id: candidate, transcripts: true }),
+        )
       : undefined;
     this.opened = { entry, proposal };
     this.scroll = 0;

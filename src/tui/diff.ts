@@ -1,6 +1,6 @@
 import { diffWordsWithSpace, parsePatch } from "diff";
-import type { Proposal } from "../../core/proposal.js";
-import { hang, type Line, line, paragraph, span, wrap } from "../text.js";
+import { editsOf, type Proposal } from "../core/proposal.js";
+import { hang, type Line, line, paragraph, span, wrap } from "./text.js";
 
 const SIDES = {
   removed: { sign: "- ", style: "bad", marks: ["[-", "-]"] },
@@ -34,9 +34,11 @@ export function diffLines(patch: string, width: number, colour: boolean): Line[]
 }
 
 /** An improver's proposal, as a diff with no context. */
-export function proposalLines({ find, replace }: Proposal, width: number, colour: boolean): Line[] {
+export function proposalLines(proposal: Proposal, width: number, colour: boolean): Line[] {
   const signed = (sign: string, text: string): string[] => (text ? text.split(/\r?\n/).map((each) => sign + each) : []);
-  return hunkLines([...signed("-", find), ...signed("+", replace)], width, colour);
+  return editsOf(proposal).flatMap(({ find, replace }) =>
+    hunkLines([...signed("-", find), ...signed("+", replace)], width, colour),
+  );
 }
 
 function hunkLines(body: string[], width: number, colour: boolean): Line[] {
