@@ -3,16 +3,18 @@ import { ok } from "../core/call.js";
 import type { Brief, Edit, Example, Improver, Proposal } from "../core/proposal.js";
 import { DEFAULT_SETTINGS, type SuiteSettings } from "../core/suite.js";
 import type { Files } from "../util/files.js";
-import { briefText, exampleText, jobText } from "./prompt.js";
+import { exampleText } from "./example.js";
+import { jobText } from "./job.js";
+import { briefText } from "./prompt.js";
 import { CUT_OFF, replyInText, replyWith } from "./reply.js";
 
 const SETTINGS: SuiteSettings = { ...DEFAULT_SETTINGS, builtinTools: ["files"] };
 /** Characters of one trial's file. */
 const TRANSCRIPT_ROOM = 60_000;
 
-const HOW_TO_ANSWER = `Your folder holds a copy of the skill in skill/, and longer transcripts in failures/ and passing/. \
-Read them if you need to. Edits to the copy are thrown away: only your final message counts. End it with the proposal \
-as one JSON object, with \`file\` relative to skill/, or with {"giveUp": "why"}.`;
+const HOW_TO_ANSWER = `Your folder holds a copy of the skill in skill/, any files that it shares in shared/, and longer transcripts in failures/ and passing/. \
+Read them if you need to. Edits to the copy are thrown away: only your final message counts. End it with \
+{"proposals": [...]} as JSON, with \`file\` relative to skill/, or with {"giveUp": "why"}.`;
 
 /** An agent CLI as the improver. It works in a copy of the visible files. The caller owns the agent, and closes it. */
 export function agentImprover(agent: Agent, open: (files: Files) => Workspace): Improver {
@@ -48,10 +50,11 @@ function insideSkill(proposal: Proposal, { skill }: Brief): Proposal {
   return { ...inside(proposal), ...(proposal.edits && { edits: proposal.edits.map(inside) }) };
 }
 
-function visibleFiles({ skill, failures, passing }: Brief): Files {
+function visibleFiles({ skill, failures, passing, repair }: Brief): Files {
   return Object.fromEntries([
     ...Object.entries(skill.files).map(([path, file]) => [`skill/${path}`, file]),
-    ...transcriptFiles("failures", failures),
+    ...Object.entries(skill.shared ?? {}).map(([path, file]) => [`shared/${path}`, file]),
+    ...transcriptFiles("failures", [...(repair?.broke ?? []), ...failures]),
     ...transcriptFiles("passing", passing),
   ]);
 }

@@ -2,7 +2,7 @@ import type { Skill } from "../core/skill.js";
 import type { StoredFile } from "../util/files.js";
 import { canonical } from "../util/hash.js";
 import { oneLine } from "../util/text.js";
-import { textsOf } from "./prompt.js";
+import { textsOf } from "./material.js";
 
 const GRANTS = ["allowed-tools", "hooks"];
 /** Claude Code runs these when it loads a skill: !`command`, and a code block opened with ```! */

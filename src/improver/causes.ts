@@ -45,7 +45,10 @@ export function chooseFew(causes: Cause[], limit: number): Example[] {
 
 /** A check's feedback without what it says of one answer: "has 54 words" and "has 61 words" are one cause. */
 function keyOf(sentence: string): string {
-  return sentence.replace(/(?<=\b(?:has|made) )\d+|(?<=\bcontains )".*"(?=, but )|(?<=\bbut is ).*/gs, "");
+  return sentence.replace(
+    /(?<=\b(?:has|made) )\d+|(?<=\bcontains )".*"(?=, but )|(?<=\bbut is |\nThe judge found).*/gs,
+    "",
+  );
 }
 
 /** What the agent did that explains a failure better than any check. */

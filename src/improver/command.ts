@@ -3,7 +3,7 @@ import type { Role } from "../core/config.js";
 import type { Brief, Example, Improver } from "../core/proposal.js";
 import { cutMiddle, printable } from "../util/text.js";
 import { runProcess } from "../workspace/process.js";
-import { textsOf } from "./prompt.js";
+import { textsOf } from "./material.js";
 import { replyInText } from "./reply.js";
 
 /** The owner's own program: it gets their environment, and no sandbox. */
@@ -35,19 +35,21 @@ export function commandImprover(role: Role, { root }: { root: string }): Improve
 }
 
 /** A public format: add fields, but never rename one. */
-function inputOf({ skill, failures, passing, rejected, neverLoaded, maxEditChars }: Brief) {
+function inputOf({ skill, failures, passing, rejected, repair, attempt, neverLoaded, maxEditChars }: Brief) {
   return {
-    skill: { name: skill.name, entry: skill.entry, files: textsOf(skill.files) },
+    skill: { name: skill.name, entry: skill.entry, files: textsOf(skill.files), shared: textsOf(skill.shared ?? {}) },
     failures: failures.map(exampleOf),
     passing: passing.map(exampleOf),
-    rejected: rejected.map(({ proposal, patch, reason, byOwner }) => ({ ...proposal, patch, reason, byOwner })),
+    rejected: rejected.map(({ proposal, ...outcome }) => ({ ...proposal, ...outcome })),
+    repair: repair && { ...repair.proposal, mended: repair.mended, broke: repair.broke.map(exampleOf) },
+    attempt,
     neverLoaded,
     maxEditChars,
   };
 }
 
 function exampleOf({ case: subject, arm, expected, feedback, transcript, passed, failed }: Example) {
-  const { id, input, tags, applies, files, note } = subject;
-  const shown = { id, input, tags, applies, files: textsOf(files), note };
+  const { id, input, followUps, tags, applies, files, note, reference } = subject;
+  const shown = { id, input, followUps, tags, applies, files: textsOf(files), note, reference };
   return { case: shown, arm, expected, feedback, transcript, output: transcript.output, passed, failed };
 }

@@ -1,6 +1,6 @@
 import type { Case, Check } from "../core/suite.js";
 import { oneLine } from "../util/text.js";
-import { textsOf } from "./prompt.js";
+import { textsOf } from "./material.js";
 import { lengthOf, lineOf, runsOf, wordsOf } from "./words.js";
 
 /** This many words in a row are a copy. So is a whole input of at least `WHOLE_INPUT` words. */

@@ -6,8 +6,8 @@ import { textOf } from "../parse/decode.js";
 import { RatchetError } from "../util/errors.js";
 import { type Files, hashFile, type StoredFile } from "../util/files.js";
 import { textsIn } from "./copying.js";
+import { textsOf } from "./material.js";
 import { Phrases } from "./phrases.js";
-import { textsOf } from "./prompt.js";
 import { lengthOf, lineOf, runsOf, wordsOf } from "./words.js";
 
 /** Words in a row. A person's remark is held to less, since it is short and they have just read the cases. */
@@ -52,18 +52,17 @@ export function heldoutScreen(cases: Case[], answers: () => string[] = () => [])
   for (const words of known) copies.forget(words);
   for (const { files } of visible) for (const file of Object.values(files)) fixtures.delete(hashFile(file));
   // An id such as "refund" or "7" is an ordinary word too.
-  const coined = new Set(
-    hidden.flatMap(({ id }) => (visibleIds.has(id) ? [] : wordsOf(id).filter((word) => isCoined(word, id)))),
-  );
+  const isCoined = (id: string): boolean => !visibleIds.has(id) && /\p{L}/u.test(id) && /[\d_./-]/.test(id);
+  const idsIn = (words: string[]): Case[] => [...new Set(ids.find(words).flatMap(({ owners }) => owners))];
 
   function reportedIn(text: string): Case | undefined {
     const words = partsOf(text);
     const line = lineOf(words);
-    return [...new Set(ids.find(words).flatMap(({ owners }) => owners))].find(({ id, input }) => {
+    return idsIn(words).find(({ id, input }) => {
       // Only the start, since reports cut long inputs.
       const start = partsOf(input.trim().split("\n")[0] ?? "").slice(0, COPY);
       const shown = lengthOf(start) >= 2 && lineOf(start) !== lineOf(partsOf(id)) && line.includes(lineOf(start));
-      return shown || (coined.has(id.toLowerCase()) && / held ?out /.test(line));
+      return shown || (isCoined(id) && text.includes(id) && / held ?out /.test(line));
     });
   }
 
@@ -73,26 +72,34 @@ export function heldoutScreen(cases: Case[], answers: () => string[] = () => [])
     const words = lines.map(partsOf);
     const lineAt = words.flatMap((some, line) => some.map(() => line));
     const secret = new Set(copies.find(words.flat()).flatMap(({ start, end }) => lineAt.slice(start, end)));
-    const names = (line: string) => byId && wordsOf(line).some((word) => coined.has(word));
+    const names = (line: string) => byId && idsIn(partsOf(line)).some(({ id }) => isCoined(id) && line.includes(id));
     return lines.map((line, index) => (secret.has(index) || names(line) ? WITHHELD : line)).join("\n");
   }
 
   /** A report also holds answers and scores, which no index knows, so all of it goes. */
   const material = (text: string): string => (reportedIn(text) ? WITHHELD : masked(text, true));
 
-  function skillOf(skill: Skill): Skill {
-    // An id is often the name of the rule that its case tests, so the entry keeps those.
-    const own = (text: string) => masked(text, false);
+  // An id is often the name of the rule that its case tests, so a skill's entry keeps those.
+  const own = (text: string): string => masked(text, false);
+
+  function filesOf(all: Files, entry?: string): Files {
     const files: Files = {};
-    for (const [path, file] of Object.entries(skill.files)) {
+    for (const [path, file] of Object.entries(all)) {
       const text = textOf(file);
-      if (path !== skill.entry && (fixtures.has(hashFile(file)) || material(path) !== path)) continue;
-      const content = text.includes("\0") ? text : path === skill.entry ? own(text) : material(text);
+      if (path !== entry && (fixtures.has(hashFile(file)) || material(path) !== path)) continue;
+      const content = text.includes("\0") ? text : path === entry ? own(text) : material(text);
       if (content !== WITHHELD) files[path] = content === text ? file : { ...file, encoding: "utf8", content };
     }
-    const { description, body, frontMatter } = skill;
-    return { ...skill, ...everyText({ description, body, frontMatter }, own), files, findings: [] };
+    return files;
   }
+
+  const skillOf = ({ description, body, frontMatter, files, shared, ...rest }: Skill): Skill => ({
+    ...rest,
+    ...everyText({ description, body, frontMatter }, own),
+    files: filesOf(files, rest.entry),
+    ...(shared && { shared: filesOf(shared) }),
+    findings: [],
+  });
 
   let remarks: { hidden: string; short: string[]; visible: string } | undefined;
   function quotes(text: string): boolean {
@@ -180,10 +187,6 @@ export function requireNoHeldoutCopy(base: Skill | null, candidate: Skill, scree
 /** Escapes go and joined words are taken apart, so that a text matches as JSON, HTML or a terminal wrote it. */
 function partsOf(text: string): string[] {
   return wordsOf(text.replace(/\\[nrt]|&#?\w+;|\p{Cc}\[[\d;]*m|['’_./-]/gu, " "));
-}
-
-function isCoined(word: string, id: string): boolean {
-  return word === id.toLowerCase() && /\p{L}/u.test(word) && /[\d_./-]/.test(word);
 }
 
 function everyText<T>(value: T, change: (text: string) => string): T {

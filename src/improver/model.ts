@@ -3,7 +3,8 @@ import type { Role } from "../core/config.js";
 import type { Message, Model } from "../core/model.js";
 import type { Brief, Improver, ImproverReply } from "../core/proposal.js";
 import { plural } from "../util/text.js";
-import { briefText, jobText } from "./prompt.js";
+import { jobText } from "./job.js";
+import { briefText } from "./prompt.js";
 import { CUT_OFF, replyInText } from "./reply.js";
 import { proposeInOneReply } from "./single-reply.js";
 import { TOOLS, useTool } from "./tools.js";
@@ -15,7 +16,7 @@ const MAX_TOKENS = 8192;
 const READING_ROOM = 50_000;
 
 const HOW_TO_ANSWER = `Use read_file or read_transcript if you need something that was cut or not shown; often you will \
-not. End by calling propose or give_up, once. If you cannot call tools, reply with the proposal as one JSON object, or \
+not. End by calling propose or give_up, once. If you cannot call tools, reply with {"proposals": [...]} as JSON, or \
 with {"giveUp": "why"}.`;
 
 /** The caller owns the model, and closes it. */

@@ -7,7 +7,7 @@ import { canonical } from "../util/hash.js";
 import { listed, oneLine } from "../util/text.js";
 import { capabilitiesAdded, isProse } from "./capabilities.js";
 import { type ChangedText, copiesFrom, termsFrom } from "./copying.js";
-import { textsOf } from "./prompt.js";
+import { textsOf } from "./material.js";
 import { type Scope, scopeOfLines, scopeOfProse, squeeze } from "./scope.js";
 
 /** A change that was dropped or rejected, or is already queued. `version` is null if it could not be applied. */

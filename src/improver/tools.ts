@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { ToolDefinition, ToolRequest } from "../core/model.js";
-import type { Brief, ImproverReply } from "../core/proposal.js";
+import { type Brief, type ImproverReply, MAX_EDITS, MAX_PROPOSALS } from "../core/proposal.js";
 import { listed, oneLine } from "../util/text.js";
-import { asData, exampleText, textsOf } from "./prompt.js";
+import { exampleText } from "./example.js";
+import { asData, textsOf } from "./material.js";
 import { replyInValue } from "./reply.js";
 
 /** Characters that one read gives. */
@@ -13,11 +14,17 @@ const ReadFile = z.object({
   offset: z.int().nonnegative().nullish().describe("The character to start from, for a long file."),
 });
 const ReadTranscript = z.object({ id: z.string().describe("The case's id.") });
-const Propose = z.object({
+const Edit = z.object({
   file: z.string().describe("A path inside the skill."),
   find: z.string().describe("Text that occurs exactly once in the file. Empty to append."),
   replace: z.string().describe("What takes its place. Empty to delete."),
+});
+const Proposal = z.object({
   why: z.string().describe("The cause of the failures, and why this removes it."),
+  edits: z.array(Edit).describe(`One idea, in up to ${MAX_EDITS} places.`),
+});
+const Propose = z.object({
+  proposals: z.array(Proposal).describe(`Up to ${MAX_PROPOSALS} alternatives, the likeliest first.`),
 });
 const GiveUp = z.object({ why: z.string().trim().min(1).describe("Why wording cannot help, and what is needed.") });
 
@@ -29,7 +36,7 @@ function tool(name: string, description: string, schema: z.ZodType): ToolDefinit
 export const TOOLS = [
   tool("read_file", "Read one of the skill's files.", ReadFile),
   tool("read_transcript", "Read more of a case: its input, files, checks and what the agent did.", ReadTranscript),
-  tool("propose", "Hand in your one change. This ends your work.", Propose),
+  tool("propose", "Hand in all your proposals at once. This ends your work.", Propose),
   tool("give_up", "Say that no change of wording can help. This ends your work.", GiveUp),
 ];
 
@@ -63,7 +70,7 @@ function withArgs<T>(schema: z.ZodType<T>, args: unknown, use: (args: T) => Tool
 }
 
 function readFile({ skill }: Brief, path: string, offset: number): ToolResult {
-  const texts = new Map(Object.entries(textsOf(skill.files)));
+  const texts = new Map(Object.entries(textsOf({ ...skill.shared, ...skill.files })));
   const text = texts.get(path.replace(/^\.\//, ""));
   if (text === undefined) return refuse(`The skill has no such text file. It has ${listed([...texts.keys()], 40)}.`);
   const end = offset + PAGE;
@@ -72,8 +79,8 @@ function readFile({ skill }: Brief, path: string, offset: number): ToolResult {
   return { text: asData(text.slice(offset, end).replace(/\p{Cs}/gu, "")) + rest, isError: false };
 }
 
-function readTranscript({ failures, passing }: Brief, id: string): ToolResult {
-  const examples = [...failures, ...passing];
+function readTranscript({ failures, passing, repair }: Brief, id: string): ToolResult {
+  const examples = [...(repair?.broke ?? []), ...failures, ...passing];
   const example = examples.find((known) => known.case.id === id);
   if (example) return { text: exampleText(example, PAGE), isError: false };
   return refuse(

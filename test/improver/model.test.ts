@@ -29,6 +29,17 @@ test.each([{}, { api: "responses" }, { provider: "anthropic" }])("reads, then pr
   expect(requests[2].messages.at(-1).text).toContain("Answer to long.");
 });
 
+test("hands in several proposals at once, one of them in two places", async () => {
+  const { why, ...edit } = PROPOSAL;
+  const edits = [edit, { file: "references/style.md", find: "", replace: "One line each." }];
+  const proposals = [
+    { why, edits: [edit] },
+    { why, edits },
+  ];
+  const { reply } = await improve([calls("propose", { proposals })]);
+  expect(reply.proposals).toEqual([PROPOSAL, { ...PROPOSAL, edits }]);
+});
+
 test("is shown the skill, failures, passing cases, and why the owner rejected a change long ago", async () => {
   const dropped = Array.from({ length: 30 }, (_, n) => ({
     proposals: [PROPOSAL],
