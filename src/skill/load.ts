@@ -11,7 +11,7 @@ import { readFrontMatter } from "./front-matter.js";
 import { lint, scalarText } from "./lint.js";
 import { linkRefusal, readFolder } from "./read-folder.js";
 import { sharedReader } from "./shared.js";
-import { DATA_FILE, ENTRY, entryAmong, importedInto, visibleFiles } from "./visible.js";
+import { ENTRY, entryAmong, IMPORTABLE, importedInto, visibleFiles } from "./visible.js";
 
 /** The skill that these files make. It never throws: what is wrong with the skill goes into its findings. */
 export function skillFromFiles(path: string, all: Files): Skill {
@@ -67,7 +67,7 @@ export function versionFrom(root: string, skill: Skill, files: Files): Skill {
 
 /** A file that cases were imported from holds their answers, whatever its shape. */
 export function withoutImported(root: string, skill: Skill): Skill {
-  const data = Object.keys(skill.files).filter((path) => DATA_FILE.test(path));
+  const data = Object.keys(skill.files).filter((path) => IMPORTABLE.test(path));
   const imported = data.length > 0 ? importedInto(root, namesOf(skill)) : null;
   const sources = imported ? data.filter(imported) : [];
   if (sources.length === 0) return skill;

@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
+import { holdsCases } from "../core/eval-shape.js";
 import { isEvalFile, isJunk, namesIn, OWN_FOLDERS } from "../core/reach.js";
 import { textOf } from "../parse/decode.js";
 import { splitFrontMatter } from "../parse/front-matter.js";
@@ -7,7 +8,8 @@ import type { Files } from "../util/files.js";
 import { byCodeUnit } from "../util/hash.js";
 
 export const ENTRY = "SKILL.md";
-export const DATA_FILE = /\.(jsonl?|ndjson|ya?ml|[ct]sv)$/i;
+/** What import can read when it is named. */
+export const IMPORTABLE = /\.(jsonl?|ndjson|ya?ml|[ct]sv)$/i;
 
 /** The entry among the names in one folder, in whatever letter case it has. */
 export function entryAmong(names: string[]): string | undefined {
@@ -47,7 +49,7 @@ export function importedInto(root: string, suites: string[]): (path: string) => 
       .flatMap((name) => /^((imported-.*?)(?:-\d+)?)\.yaml$/.exec(name)?.slice(1) ?? []),
   );
   return (path) =>
-    DATA_FILE.test(path) && stems.has(`imported-${posix.parse(path).name}`.replace(/[^\w-]+/g, "-").slice(0, 80));
+    IMPORTABLE.test(path) && stems.has(`imported-${posix.parse(path).name}`.replace(/[^\w-]+/g, "-").slice(0, 80));
 }
 
 /** The files that an agent may see, in a fixed order. */
@@ -62,6 +64,7 @@ export function visibleFiles(files: Files, atRoot: boolean): Files {
   return Object.fromEntries(
     entries
       .filter(([path]) => !isLeftOut(path, atRoot) && !hidden.some((folder) => path.startsWith(folder)))
+      .filter(([path, file]) => !holdsCases(path, () => textOf(file)))
       .sort(([a], [b]) => byCodeUnit(a, b)),
   );
 }

@@ -272,3 +272,15 @@ describe("a file that cases were imported from", () => {
     expect(versionFrom(root, skill, before.files).version).toBe(skill.version);
   });
 });
+
+it("leaves out a file of cases whatever its name, and keeps a skill's own examples", () => {
+  const cases = JSON.stringify([{ prompt: "Ask.", expected_output: "The answer." }]);
+  const root = folder({
+    ...skillsAt("skills/a"),
+    "skills/a/evaluations/notes.json": cases,
+    "skills/a/quality.json": cases,
+    "skills/a/test-prompts.json": '[{ "prompt": "Ask.", "expected": "7" }]',
+    "skills/a/examples.json": '[{ "input": "Ask.", "output": "Like this." }]',
+  });
+  expect(Object.keys(readSkill(root, "skills/a").files)).toEqual(["SKILL.md", "examples.json"]);
+});

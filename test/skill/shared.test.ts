@@ -53,10 +53,11 @@ describe("the files that a skill refers to outside its folder", () => {
       ...["lib/evals/e.json", "lib/evals.json", "lib/answers.csv", "lib/tasks/one.yaml", "lib/.env", "lib/id_rsa"],
       "lib/mine.md",
     ];
-    const paths = [...hidden, "lib/sneak.md", "lib/door/c.yaml"];
+    const paths = [...hidden, "lib/quality.json", "lib/sneak.md", "lib/door/c.yaml"];
     const root = rootWith([...paths, "lib"].map((path) => `../../${path}`).join("\n"), {
       ...Object.fromEntries(hidden.map((path) => [path, "CANARY"])),
       "suites/b/imported-answers.yaml": "[]",
+      "lib/quality.json": '[{ "prompt": "Ask.", "expected_output": "CANARY" }]',
       "lib/eval.yaml": "CANARY",
       "lib/fine.md": "[cases](../heldout/a/c.yaml)",
       ".gitignore": "mine.md",
