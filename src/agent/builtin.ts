@@ -1,79 +1,84 @@
 import type { Agent, AgentTask, Step, Transcript } from "../core/agent.js";
-import { type Call, fault, ok, type Result } from "../core/call.js";
+import { type Call, ok, type Result } from "../core/call.js";
 import type { AgentSettings } from "../core/config.js";
 import type { Message, Model, ToolRequest } from "../core/model.js";
-import type { Skill } from "../core/skill.js";
 import { cutMiddle, listed } from "../util/text.js";
 import type { SandboxSource } from "../workspace/sandbox.js";
 import { sandboxOf } from "../workspace/workspace.js";
-import { commandTool } from "./command-tool.js";
-import { modelMayLoad, systemPrompt } from "./prompt.js";
+import { ABORTED, converse, DEFAULT_TURNS, MAX_RESULT_CHARS, untilOver } from "./conversation.js";
+import { calledBy, calledSection, modelMayLoad, systemPrompt } from "./prompt.js";
 import { LOAD_SKILL, skillTools } from "./skill-tools.js";
-import { refused, type Tool, type ToolAnswer } from "./tool.js";
+import { refused, type ToolAnswer } from "./tool.js";
+import { openToolbox, type Toolbox } from "./toolbox.js";
 import { fileTools, shellTool } from "./workspace-tools.js";
 
-const DEFAULT_TURNS = 20;
-const MAX_RESULT_CHARS = 50_000;
-const ABORTED = fault("aborted", "The trial was stopped.");
+/** What lasts from one turn of the user's to the next. */
+interface Session {
+  system: string;
+  tools: Toolbox;
+  messages: Message[];
+}
 
-/** By the name that the model is given. */
-type Toolbox = Map<string, Tool>;
+/** MCP allows names that providers refuse. */
+const nameOf = (name: string) => name.replace(/[^\w-]/g, "_").slice(0, 64);
 
 export function builtinAgent(
   model: Model,
   settings: AgentSettings,
-  context: { root: string; sandbox: SandboxSource },
+  { root, sandbox }: { root: string; sandbox: SandboxSource },
 ): Agent {
   const onDemand = settings.loading === "on-demand";
 
-  async function run(task: AgentTask, call: Call, serversEnd: AbortSignal): Promise<Result<Transcript>> {
-    const called = task.skills.find((skill) => /^\/(\S+)/.exec(task.input)?.[1] === skill.name);
-    const skills = task.skills.filter((skill) => skill === called || modelMayLoad(skill));
-    const tools = await openTools(task, skills, serversEnd);
-    if (!tools.ok) return tools;
-    const given = skills.filter((skill) => !onDemand || skill === called).map((skill) => skill.name);
-    const system = systemPrompt(skills, settings.loading, called);
-    const ended = await converse({ system, input: task.input, tools: tools.value, given }, call);
-    return ended.ok ? ok({ ...ended.value, chose: onDemand && !called, toolsReported: true }) : ended;
-  }
-
-  async function openTools({ settings: suite, workspace }: AgentTask, skills: Skill[], serversEnd: AbortSignal) {
-    const own = suite.tools.map((tool) => commandTool(tool, context.root));
-    for (const server of suite.mcp) {
-      const { mcpTools } = await import("./mcp.js");
-      const started = await mcpTools(server, context.root, serversEnd);
-      if (!started.ok) return started;
-      own.push(...started.value);
-    }
-    const general = [
+  async function run(task: AgentTask, call: Call, over: AbortSignal): Promise<Result<Transcript>> {
+    const { input: first, followUps = [], settings: suite, workspace } = task;
+    const called = [first, ...followUps].map((input) => calledBy(input, task.skills));
+    const skills = task.skills.filter((skill) => called.includes(skill) || modelMayLoad(skill));
+    const shell = suite.builtinTools.includes("shell") && (await sandboxOf(sandbox)).shell;
+    const ours = [
       ...(suite.builtinTools.includes("files") ? fileTools(workspace, skills) : []),
-      ...(suite.builtinTools.includes("shell") && (await sandboxOf(context.sandbox)).shell
-        ? [shellTool(workspace, skills)]
-        : []),
+      ...(shell ? [shellTool(workspace, skills)] : []),
+      ...skillTools(skills, onDemand),
     ];
-    // A product's own `read_file` takes the place of ours.
-    const kept = general.filter((tool) => !own.some(({ name }) => name === tool.name));
-    return toolbox([...kept, ...own, ...skillTools(skills, onDemand)]);
+    const tools = await openToolbox(suite, ours, { root, signal: over, nameOf });
+    if (!tools.ok) return tools;
+    const system = systemPrompt(skills, settings.loading, first, called[0]);
+    const session: Session = { system, tools: tools.value, messages: [] };
+
+    return converse(task, async (input, { length: turn }) => {
+      const asked = called[turn];
+      const text = asked && turn > 0 ? `${calledSection(asked, input)}\n\n${input}` : input;
+      session.messages.push({ role: "user", text });
+      const given = skills.filter((skill) => skill === asked || (!onDemand && modelMayLoad(skill)));
+      const done = await answer(
+        session,
+        given.map(({ name }) => name),
+        call,
+      );
+      return done.ok ? ok({ input, ...done.value, chose: onDemand && !asked, toolsReported: true }) : done;
+    });
   }
 
-  async function converse(start: { system: string; input: string; tools: Toolbox; given: string[] }, call: Call) {
-    const { system, input, tools } = start;
+  /** Calls the model and its tools until it answers without one. */
+  async function answer({ system, tools, messages }: Session, loaded: string[], call: Call) {
     const definitions = [...tools].map(([name, { description, parameters }]) => ({ name, description, parameters }));
-    const messages: Message[] = [{ role: "user", text: input }];
     const steps: Step[] = [];
-    const loaded = [...start.given];
-    const ending = (end: Transcript["end"], output: string) => ok({ input, steps, output, end, loaded });
+    const thinking: NonNullable<Transcript["thinking"]> = [];
+    const ending = (end: Transcript["end"], output: string) =>
+      ok({ steps, output, end, loaded, ...(thinking.length > 0 && { thinking }) });
 
     for (let turn = 0; turn < (settings.maxTurns ?? DEFAULT_TURNS); turn++) {
       const request = { system, messages: [...messages], ...(tools.size > 0 && { tools: definitions }) };
       const reply = await model.complete(request, call);
       if (!reply.ok) return reply;
-      const { message, stop } = reply.value;
+      const { message, stop, thinking: thought } = reply.value;
+      if (thought) thinking.push({ after: steps.length, text: cutMiddle(thought, MAX_RESULT_CHARS) });
       if (stop === "cut-off") return ending("limit", message.text);
       if (stop === "refusal") return ending("refusal", message.text);
+      // Providers refuse a conversation that holds an empty message.
+      const isEmpty = !message.text.trim() && message.toolRequests.length === 0;
+      messages.push(isEmpty ? { role: "assistant", text: "(no answer)", toolRequests: [] } : message);
       if (message.toolRequests.length === 0) return ending("finished", message.text);
 
-      messages.push(message);
       if (message.text.trim()) steps.push({ type: "text", text: message.text });
       for (const asked of message.toolRequests) {
         const answer = await useTool(tools, asked, call.signal);
@@ -96,33 +101,14 @@ export function builtinAgent(
   }
 
   return {
-    async run(task, call) {
-      if (task.settings.mcp.length === 0) return run(task, call, call.signal);
-      const servers = new AbortController();
-      const stop = () => servers.abort();
-      call.signal.addEventListener("abort", stop);
-      try {
-        const result = call.signal.aborted ? ABORTED : await run(task, call, servers.signal);
-        return !result.ok && call.signal.aborted ? ABORTED : result;
-      } finally {
-        call.signal.removeEventListener("abort", stop);
-        stop();
-      }
-    },
+    run: (task, call) =>
+      // Only a server outlives its call, and a signal for each trial shows in the cost of a large run.
+      task.settings.mcp.length > 0
+        ? untilOver(call.signal, (over) => run(task, call, over))
+        : run(task, call, call.signal),
     parallel: model.parallel,
     close: async () => {},
   };
-}
-
-function toolbox(tools: Tool[]): Result<Toolbox> {
-  const box: Toolbox = new Map();
-  for (const tool of tools) {
-    // MCP allows names that providers refuse.
-    const name = tool.name.replace(/[^\w-]/g, "_").slice(0, 64);
-    if (box.has(name)) return fault("fatal", `Two tools are named ${name}. Rename one in the suite or its MCP server.`);
-    box.set(name, tool);
-  }
-  return ok(box);
 }
 
 async function useTool(tools: Toolbox, { name, args }: ToolRequest, signal: AbortSignal): Promise<Result<ToolAnswer>> {

@@ -1,6 +1,7 @@
 import type { AgentSettings } from "../core/config.js";
 import type { Skill } from "../core/skill.js";
 import { byCodeUnit } from "../util/hash.js";
+import { bodyOf } from "./placeholders.js";
 
 const OPENING = "You are a helpful assistant.";
 const INLINE = "Follow the instructions of each skill below when the request is one that the skill is for.";
@@ -11,9 +12,14 @@ const ON_DEMAND =
 
 /**
  * The built-in agent's system prompt. The stable text comes first, so that providers can cache it.
- * `called` is a skill that the user asked for by name, which is given whatever the loading.
+ * `called` is a skill that `input` asks for by name, which is given whatever the loading.
  */
-export function systemPrompt(skills: Skill[], loading: AgentSettings["loading"], called?: Skill): string {
+export function systemPrompt(
+  skills: Skill[],
+  loading: AgentSettings["loading"],
+  input: string,
+  called?: Skill,
+): string {
   const offered = skills.filter((skill) => skill !== called && modelMayLoad(skill));
   offered.sort((a, b) => byCodeUnit(a.name, b.name));
   const catalogue = () => offered.map((skill) => `- ${skill.name}: ${purposeOf(skill)}`).join("\n");
@@ -21,13 +27,23 @@ export function systemPrompt(skills: Skill[], loading: AgentSettings["loading"],
     offered.length === 0
       ? [OPENING]
       : loading === "inline"
-        ? [`${OPENING} ${INLINE}`, ...offered.map(section)]
+        ? [`${OPENING} ${INLINE}`, ...offered.map((skill) => section(skill, bodyOf(skill, input, null)))]
         : [`${OPENING} ${ON_DEMAND}`, catalogue()];
-  return [...parts, ...(called ? [CALLED, section(called)] : [])].join("\n\n");
+  return [...parts, ...(called ? [calledSection(called, input)] : [])].join("\n\n");
 }
 
-function section(skill: Skill): string {
-  return `# Skill: ${skill.name}\n${purposeOf(skill)}\n\n${skill.body}`;
+/** The skill that a turn of the user's starts with, as `/name`. */
+export function calledBy(input: string, skills: Skill[]): Skill | undefined {
+  const name = /^\/(\S+)/.exec(input)?.[1];
+  return skills.find((skill) => skill.name === name);
+}
+
+export function calledSection(skill: Skill, input: string): string {
+  return `${CALLED}\n\n${section(skill, bodyOf(skill, input.replace(/^\/\S+/, "").trim()))}`;
+}
+
+function section(skill: Skill, body: string): string {
+  return `# Skill: ${skill.name}\n${purposeOf(skill)}\n\n${body}`;
 }
 
 /** False for a skill that only the user may call, by starting the request with `/name`. */

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import type { Result } from "../core/call.js";
 import type { Skill } from "../core/skill.js";
 import { listed } from "../util/text.js";
-import { SKILLS_FOLDER } from "../workspace/workspace.js";
+import { installedFiles, inTree, placeOf, SKILLS_FOLDER } from "../workspace/skill-folders.js";
+import { bodyOf, takesArguments } from "./placeholders.js";
 import { refused, served, type Tool, type ToolAnswer, textTool } from "./tool.js";
 
 export const LOAD_SKILL = "load_skill";
@@ -21,8 +22,10 @@ export function skillTools(skills: Skill[], onDemand: boolean): Tool[] {
     name: LOAD_SKILL,
     description: "Load a skill's instructions.",
     takes: { name: "The skill's name." },
+    mayTake: skills.some(takesArguments) ? { args: "What the skill is to work on, from the request." } : {},
     readOnly: true,
-    run: ({ name }) => withSkill(name, (skill) => served(skill.body + filesNote(skill), [skill.name])),
+    run: ({ name, args }) =>
+      withSkill(name, (skill) => served(bodyOf(skill, String(args ?? "")) + filesNote(skill), [skill.name])),
   });
   const read = textTool({
     name: "read_skill_file",
@@ -33,25 +36,36 @@ export function skillTools(skills: Skill[], onDemand: boolean): Tool[] {
       withSkill(
         name,
         (skill) =>
-          readSkillFile([skill], path) ??
-          refused(`${skill.name} has no file ${path}. It has: ${listed(Object.keys(skill.files), LISTED_FILES)}.`),
+          readSkillFile(skills, path, [skill]) ??
+          refused(
+            `${skill.name} has no file ${path}. It has: ${listed([skill.entry, ...otherFiles(skill)], LISTED_FILES)}.`,
+          ),
       ),
   });
-  const hasFiles = skills.some((skill) => otherFiles(skill).length > 0);
-  return [...(onDemand && skills.length > 0 ? [load] : []), ...(hasFiles ? [read] : [])];
+  return [...(onDemand && skills.length > 0 ? [load] : []), ...(skills.some(hasOtherFiles) ? [read] : [])];
 }
 
-/** Reads `../skills/<name>/<file>`, or a bare path that exactly one of the skills has. Null if there is no such file. */
-export function readSkillFile(skills: Skill[], path: string): Result<ToolAnswer> | null {
-  const wanted = posix.normalize(path);
-  const [found, ...others] = skills.flatMap((skill) => {
-    const folder = `${SKILLS_FOLDER}/${skill.name}/`;
-    const own = wanted.startsWith(folder) ? wanted.slice(folder.length) : wanted;
-    const file = Object.hasOwn(skill.files, own) ? skill.files[own] : undefined;
-    return file ? [{ file, loads: own === skill.entry ? [skill.name] : [] }] : [];
-  });
-  if (!found || others.length > 0) return null;
-  return found.file.encoding === "utf8" ? served(found.file.content, found.loads) : refused(`${path} is not text.`);
+/** Reads a path from the workspace, or one from the folder of exactly one of `from`. Null if there is no such file. */
+export function readSkillFile(skills: Skill[], path: string, from = skills): Result<ToolAnswer> | null {
+  const files = installedFiles(skills);
+  const placesOf = (path: string) => {
+    if (!path.startsWith(`${SKILLS_FOLDER}/`)) return from.map((skill) => posix.join(placeOf(skill), path));
+    const [first = "", ...rest] = path.slice(SKILLS_FOLDER.length + 1).split("/");
+    const linked = skills.find(({ name }) => name === first);
+    return [posix.join(linked ? placeOf(linked) : first, ...rest)];
+  };
+  const places = [path, posix.normalize(path)].flatMap(placesOf).filter((place) => Object.hasOwn(files, place));
+  const [place = ""] = places;
+  const file = files[place];
+  if (!file || places.some((other) => files[other] !== file)) return null;
+  const loads = skills.filter((skill) => isEntry(skill, `${SKILLS_FOLDER}/${place}`)).map(({ name }) => name);
+  return file.encoding === "utf8" ? served(file.content, loads) : refused(`${path} is not text.`);
+}
+
+/** Whether a path from the workspace is the skill's SKILL.md. */
+export function isEntry({ name, path, entry }: Skill, given: string): boolean {
+  const places = [name, inTree(path)].flatMap((place) => [`${place}/${entry}`, `${place}/SKILL.md`]);
+  return places.some((place) => given.endsWith(`${SKILLS_FOLDER}/${place}`));
 }
 
 /** The skills whose instructions a shell command printed, however it named their files. */
@@ -67,13 +81,18 @@ export function skillsShown(skills: Skill[], command: string, output: string): s
   return skills.filter(isShown).map((skill) => skill.name);
 }
 
-function otherFiles(skill: Skill): string[] {
-  return Object.keys(skill.files).filter((path) => path !== skill.entry);
+export function hasOtherFiles(skill: Skill): boolean {
+  return otherFiles(skill).length > 0;
+}
+
+function otherFiles({ files, entry, path, shared = {} }: Skill): string[] {
+  const own = Object.keys(files).filter((file) => file !== entry);
+  return [...own, ...Object.keys(shared).map((file) => posix.relative(path, file))];
 }
 
 function filesNote(skill: Skill): string {
   const paths = otherFiles(skill);
   if (paths.length === 0) return "";
-  const folder = `${SKILLS_FOLDER}/${skill.name}`;
+  const folder = `${SKILLS_FOLDER}/${placeOf(skill)}`;
   return `\n\nThis skill's folder is ${folder}. read_skill_file reads its files: ${listed(paths, LISTED_FILES)}.`;
 }

@@ -17,19 +17,38 @@ export interface Tool extends ToolDefinition {
 export const served = (text: string, loads?: string[]): Result<ToolAnswer> => ok({ text, refused: false, loads });
 export const refused = (text: string): Result<ToolAnswer> => ok({ text, refused: true });
 
+/** Stops the trials of one suite, and no others. */
+export function suiteFault(message: string): Result<never> {
+  return { ok: false, fault: { kind: "fatal", message, ofSuite: true } };
+}
+
 interface TextTool<Key extends string> {
   name: string;
   description: string;
   /** Each argument's description. */
   takes: Record<Key, string>;
+  /** The same, for arguments that may be left out. */
+  mayTake?: Record<string, string>;
   readOnly: boolean | null;
-  run(args: Record<Key, string>, signal: AbortSignal): Result<ToolAnswer> | Promise<Result<ToolAnswer>>;
+  run(
+    args: Record<Key, string> & Record<string, unknown>,
+    signal: AbortSignal,
+  ): Result<ToolAnswer> | Promise<Result<ToolAnswer>>;
 }
 
-/** A tool whose arguments are all required strings. */
-export function textTool<Key extends string>({ name, description, takes, readOnly, run }: TextTool<Key>): Tool {
+/** A tool whose arguments are all strings. */
+export function textTool<Key extends string>({
+  name,
+  description,
+  takes,
+  mayTake,
+  readOnly,
+  run,
+}: TextTool<Key>): Tool {
   const required = Object.keys(takes) as Key[];
-  const properties = Object.fromEntries(required.map((key) => [key, { type: "string", description: takes[key] }]));
+  const properties = Object.fromEntries(
+    Object.entries({ ...takes, ...mayTake }).map(([key, description]) => [key, { type: "string", description }]),
+  );
   return {
     name,
     description,

@@ -7,8 +7,8 @@ import { codeOf, messageOf } from "../util/errors.js";
 import { relativePath } from "../util/files.js";
 import { byCodeUnit } from "../util/hash.js";
 import { isPresent, locate, readContained } from "../workspace/contained.js";
-import { SKILLS_FOLDER } from "../workspace/workspace.js";
-import { readSkillFile, skillsShown } from "./skill-tools.js";
+import { SKILLS_FOLDER } from "../workspace/skill-folders.js";
+import { hasOtherFiles, readSkillFile, skillsShown } from "./skill-tools.js";
 import { refused, served, type Tool, type ToolAnswer, textTool } from "./tool.js";
 
 const PATH = "A path relative to the workspace.";
@@ -78,7 +78,7 @@ export function fileTools(workspace: Workspace, skills: Skill[]): Tool[] {
 }
 
 export function shellTool(workspace: Workspace, skills: Skill[]): Tool {
-  const hasFiles = skills.some((skill) => Object.keys(skill.files).length > 1);
+  const hasFiles = skills.some(hasOtherFiles);
   let installed = false;
   return textTool({
     name: "shell",

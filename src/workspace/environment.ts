@@ -12,3 +12,11 @@ export function cleanEnvironment(): Record<string, string | undefined> {
     PATH: (folders.includes(node) ? folders : [node, ...folders]).join(delimiter),
   };
 }
+
+/** Puts these variables' names in place of their values. A short value is no secret, and would match ordinary words. */
+export function withoutValues(text: string, names: string[]): string {
+  return names.reduce((rest, name) => {
+    const value = process.env[name]?.trim() ?? "";
+    return value.length >= 8 ? rest.replaceAll(value, () => `$${name}`) : rest;
+  }, text);
+}

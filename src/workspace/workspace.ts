@@ -21,6 +21,7 @@ import { cleanEnvironment } from "./environment.js";
 import { runProcess } from "./process.js";
 import type { Sandbox, SandboxSource } from "./sandbox.js";
 import { seatbeltPrefix } from "./seatbelt.js";
+import { installSkills, placeOf, SKILLS_FOLDER } from "./skill-folders.js";
 import type { Confinement } from "./view.js";
 
 export interface WorkspaceRequest {
@@ -30,9 +31,6 @@ export interface WorkspaceRequest {
   sandbox: SandboxSource;
   network: boolean;
 }
-
-/** Where installed skills are, seen from the workspace: beside it, so that it holds the same files in every arm. */
-export const SKILLS_FOLDER = "../skills";
 
 const MAX_OUTPUT_CHARS = 20_000;
 /** Linux takes no longer argument than 128 KiB. */
@@ -58,15 +56,11 @@ export function openWorkspace({ root, files, sandbox, network }: WorkspaceReques
 
   return {
     path: () => open().work,
-    install: (skills) =>
-      Object.fromEntries(
-        skills.map((skill) => {
-          const folder = join(open().skills, skill.name);
-          rmSync(folder, { recursive: true, force: true });
-          writeFiles(folder, skill.files);
-          return [skill.name, folder];
-        }),
-      ),
+    install(skills) {
+      const folder = open().skills;
+      installSkills(folder, skills);
+      return Object.fromEntries(skills.map((skill) => [skill.name, join(folder, placeOf(skill))]));
+    },
     changed: () => (made ? changedPaths(made.work, files) : []),
     run: async (command, signal) => runShell(command, await sandboxOf(sandbox), open(), signal),
     remove() {

@@ -180,7 +180,7 @@ describe("a suite's tools", () => {
 
   test.each([[["./absent"]], [["node", "absent.mjs"]]])("%j is fatal, and not a refusal", async (command) => {
     const { fault } = await runBuiltin([["look", {}]], { suite: { tools: [tool(command)] } });
-    expect(fault).toMatchObject({ kind: "fatal", message: expect.stringContaining("absent") });
+    expect(fault).toMatchObject({ kind: "fatal", ofSuite: true, message: expect.stringContaining("absent") });
   });
 
   const server = join(import.meta.dirname, "counter-server.mjs");
@@ -205,6 +205,7 @@ describe("a suite's tools", () => {
     expect((await starting(["./absent"])).fault.kind).toBe("fatal");
     expect((await starting(["sh", "-c", "echo no database >&2"])).fault).toMatchObject({
       kind: "fatal",
+      ofSuite: true,
       message: expect.stringContaining("no database"),
     });
     expect((await starting(["sleep", "1000"], AbortSignal.timeout(100))).fault.kind).toBe("aborted");

@@ -6,8 +6,10 @@ import { promisify } from "node:util";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { claudeCodeAgent } from "../../src/agent/cli/claude-code.js";
 import { codexAgent } from "../../src/agent/cli/codex.js";
+import { timeline } from "../../src/core/agent.js";
 import { AgentSettings } from "../../src/core/config.js";
 import { DEFAULT_SETTINGS } from "../../src/core/suite.js";
+import { findSkills, pickSkill } from "../../src/skill/find.js";
 import { skillFromFiles } from "../../src/skill/load.js";
 import { findSandbox } from "../../src/workspace/sandbox.js";
 import { openWorkspace } from "../../src/workspace/workspace.js";
@@ -15,7 +17,7 @@ import { folder, makeCall, skillText, write } from "../support/builders.js";
 import { mockModel } from "../support/mock-model.js";
 import { repository, start } from "../support/repo.js";
 import { caseOf, change, rules } from "../support/world.js";
-import { stored } from "./support.js";
+import { PLACEHOLDERS, stored, variable } from "./support.js";
 
 const INSTALLED = process.env.RATCHET_TEST_CLIS;
 const KEY = "test-key-0123456789";
@@ -80,7 +82,7 @@ async function trial(provider, replies, options = {}) {
   const workspace = openWorkspace({ root, files: stored(files), sandbox, network: settings.network });
   onTestFinished(() => Promise.all([mock.close(), workspace.remove()]));
   const agent = cli.open(AgentSettings.parse(given), { root, sandbox });
-  const result = await agent.run({ input, skills, settings, workspace }, call);
+  const result = await agent.run({ input, followUps: options.followUps, skills, settings, workspace }, call);
   if (!options.mayFail) expect(result.fault).toBeUndefined();
   return { transcript: result.value, fault: result.fault, mock, workspace, meter: call.meter };
 }
@@ -137,6 +139,66 @@ describe.skipIf(!INSTALLED).each(Object.keys(CLIS))("%s", (provider) => {
     expect(sent(mock)).toContain("Our instructions.");
     expect(workspace.changed()).toEqual([]);
     expect(meter.calls).toBe(5);
+  });
+
+  test("holds a conversation in one session and one workspace, and records each step once", async () => {
+    const skills = [skill("ours", "Our instructions."), skill("late", "Late instructions.")];
+    const replies = [
+      ...[cli.load("ours"), cli.shell("echo 1 > ../skills/ours/a"), cli.shell("echo kept > a.txt"), "First."],
+      ...[cli.shell("cat a.txt"), "Second."],
+      "Third.",
+    ];
+    const followUps = ["And then?", `${cli.mention}late go`];
+    const agent = { maxTurns: 4, effort: "low" };
+    const { transcript, mock, meter } = await trial(provider, replies, { skills, followUps, agent });
+    expect(timeline(transcript)).toMatchObject([
+      { type: "skill", name: "ours" },
+      { type: "tool", refused: true },
+      { type: "tool", refused: false },
+      { type: "text", text: "First." },
+      { type: "user", text: "And then?" },
+      { type: "tool", result: expect.stringContaining("kept") },
+      { type: "text", text: "Second." },
+      { type: "user", text: followUps[1] },
+    ]);
+    expect(transcript).toMatchObject({ output: "Third.", loaded: ["ours", "late"] });
+    expect(JSON.stringify(mock.requests.at(-1).body)).toMatch(/Do it.*Our instr.*First.*And then.*Second.*Late instr/);
+    expect(sent(mock)).toContain('"effort":"low"');
+    expect([meter.calls, meter.charges.length]).toEqual([7, 3]);
+  });
+
+  test.each([
+    ["a shell", ["files", "shell"]],
+    ["file tools", ["files"]],
+  ])("reads the files that a skill shares, with %s", async (_, builtinTools) => {
+    const root = folder({
+      "skills/dir/SKILL.md": skillText("ours", "Follow ../common/style.md, ../../docs/tone.md and ../other/SKILL.md"),
+      "skills/common/style.md": "STYLE",
+      "skills/other/SKILL.md": skillText("other", "Other text.", "NOT OFFERED"),
+      "docs/tone.md": "TONE",
+    });
+    const shell = builtinTools.includes("shell");
+    const read = provider === "codex" && shell ? (path) => cli.shell(`cat ${path}`) : cli.read;
+    const told = ({ messages }) =>
+      /(?:start from|folder is) ([\w./-]*\w)/.exec(messages.map(({ text }) => text).join("\n"))[1];
+    const replies = [
+      provider === "codex" && !shell ? cli.suiteTool("load_skill", { name: "ours" }) : cli.load("ours"),
+      (request) => read(join(cli.skillFolder("ours", request), "../common/style.md")),
+      (request) => read(join(told(request), "../../docs/tone.md")),
+      ...(shell ? [(request) => cli.shell(`cat ${cli.skillFolder("ours", request)}/../../docs/tone.md`)] : []),
+    ];
+    const skills = [pickSkill(findSkills(root, undefined), "ours")];
+    const { transcript, mock } = await trial(provider, replies, { root, skills, suite: { builtinTools } });
+    expect(toolSteps(transcript).map(({ result }) => /STYLE|TONE/.exec(result)?.[0] ?? result)).toEqual(
+      shell ? ["STYLE", "TONE", "TONE"] : ["STYLE", "TONE"],
+    );
+    expect(transcript.loaded).toEqual(["ours"]);
+    expect(sent(mock)).not.toMatch(/NOT OFFERED|other\/SKILL.md\)/);
+  });
+
+  test("rides out more overloads than it would by itself", async () => {
+    const { transcript, meter } = await trial(provider, Array(4).fill({ status: 529 }));
+    expect([transcript.output, meter.calls]).toEqual(["Done.", 5]);
   });
 
   test("keeps ten parallel trials to their own arms, whatever is in the user's home", async () => {
@@ -565,6 +627,38 @@ describe.skipIf(!INSTALLED)("particulars", () => {
     const { workspace, mock } = await trial("claude-code", [shell("mkdir 'a b' && cd 'a b'"), shell("touch here")]);
     expect(workspace.changed()).toEqual(["a b/here"]);
     expect(mock.requests[0].tools.join()).not.toContain("permit");
+  });
+
+  test.each(PLACEHOLDERS.filled)("Claude Code fills in %j as the built-in agent does", async (args, filled) => {
+    const text = `---\nname: ours\ndescription: Ours.\narguments: [issue, branch]\n---\n${PLACEHOLDERS.body}`;
+    const skills = [skill("ours", "", { "SKILL.md": text })];
+    const { mock } = await trial("claude-code", [calls("Skill", { skill: "ours", args })], { skills });
+    expect(mock.requests[1].messages.map(({ text }) => text).join("\n")).toContain(filled);
+  });
+
+  test("Claude Code runs a script from the root of a skill's plugin", async () => {
+    const root = folder({
+      "kit/.claude-plugin/plugin.json": "{}",
+      "kit/skills/ours/SKILL.md": skillText("ours", `Run <sh ${variable("CLAUDE_PLUGIN_ROOT")}/bin/go.sh>`),
+      "kit/bin/go.sh": "echo went",
+    });
+    const { load, shell } = CLIS["claude-code"];
+    const obey = ({ body }) => shell(/Run <(.+?)>/.exec(JSON.stringify(body))[1]);
+    const { transcript } = await trial("claude-code", [load("ours"), obey], { root, skills: findSkills(root) });
+    expect(toolSteps(transcript)).toMatchObject([{ result: "went", refused: false }]);
+  });
+
+  test("Claude Code stops at a subscription's limit, and says when to resume", async () => {
+    vi.stubEnv("CLAUDE_CODE_OAUTH_TOKEN", "made-up-token");
+    const headers = {
+      "anthropic-ratelimit-unified-status": "rejected",
+      "anthropic-ratelimit-unified-representative-claim": "five_hour",
+      "anthropic-ratelimit-unified-reset": String(Date.UTC(2099, 0, 2, 3, 4) / 1000),
+    };
+    const options = { agent: { login: true, apiKeyEnv: undefined }, mayFail: true };
+    const { fault, mock } = await trial("claude-code", Array(9).fill({ status: 429, headers }), options);
+    expect(fault).toEqual({ kind: "quota", message: expect.stringContaining("--resume after 2099-01-02 03:04 UTC") });
+    expect(mock.requests).toHaveLength(1);
   });
 
   test("Codex stops at once on a spent quota that a stream reports", async () => {

@@ -2,13 +2,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { blindTo } from "../../src/agent/blind.js";
 import { claudeCodeAgent } from "../../src/agent/cli/claude-code.js";
 import { codexAgent } from "../../src/agent/cli/codex.js";
 import { AgentSettings } from "../../src/core/config.js";
 import { DEFAULT_SETTINGS } from "../../src/core/suite.js";
-import { folder, makeCall } from "../support/builders.js";
+import { skillFromFiles } from "../../src/skill/load.js";
+import { folder, makeCall, skillText } from "../support/builders.js";
 import { mockModel } from "../support/mock-model.js";
-import { isRunning, NO_SANDBOX, PATIENT, workspaceWith } from "./support.js";
+import { isRunning, NO_SANDBOX, PATIENT, stored, workspaceWith } from "./support.js";
 
 const KEY = "test-key-0123456789";
 const AGENTS = { "claude-code": claudeCodeAgent, codex: codexAgent };
@@ -27,15 +29,19 @@ const ASK = `const ask = (url = address) => fetch(url, { method: "POST", headers
 
 afterEach(() => vi.unstubAllEnvs());
 
-async function run(provider, script, { agent, input = "Hello.", call = makeCall(), root = folder() } = {}) {
+async function run(
+  provider,
+  script,
+  { agent, input = "Hello.", followUps, replies = [], call = makeCall(), root = folder() } = {},
+) {
   const program = join(
     folder({ "cli.mjs": `import fs from "node:fs";${DIALECTS[provider]}${ASK}${script}` }),
     "cli.mjs",
   );
-  const mock = await mockModel(() => ({ text: "ok", usage: { input: 2, output: 1 } }));
+  const mock = await mockModel(() => replies.shift() ?? { text: "ok", usage: { input: 2, output: 1 } });
   onTestFinished(mock.close);
   const settings = AgentSettings.parse({ provider, command: ["node", program], baseUrl: mock.url, ...agent });
-  const task = { input, skills: [], settings: DEFAULT_SETTINGS, workspace: workspaceWith() };
+  const task = { input, followUps, skills: [], settings: DEFAULT_SETTINGS, workspace: workspaceWith() };
   const result = await AGENTS[provider](settings, { root, sandbox: NO_SANDBOX }).run(task, call);
   return { ...result, mock, meter: call.meter };
 }
@@ -55,6 +61,49 @@ describe.each(Object.keys(AGENTS))("%s", (provider) => {
     ["prints nothing", "", "outage", /gave no model's answer/],
   ])("a CLI that %s gives no result", async (_, script, kind, message) => {
     expect((await run(provider, script)).fault).toEqual({ kind, message: expect.stringMatching(message) });
+  });
+
+  test.each([
+    ["You've hit your session limit · resets 3:40pm (Europe/Oslo)", "after 3:40pm (Europe/Oslo)."],
+    ["You’ve hit your weekly limit · resets Jan 2, 9am (UTC) · /upgrade", "after Jan 2, 9am (UTC)."],
+    ["Claude AI usage limit reached|1798335527", "after 2026-12-27 01:38 UTC."],
+    ["You've hit your usage limit. Try again in 2 hours.", "in 2 hours."],
+    ["You've hit your limit", "when it is renewed."],
+  ])("%j stops the run, and says when to resume", async (said, when) => {
+    const events = [
+      { type: "result", subtype: "success", is_error: true, result: said },
+      { type: "turn.failed", error: { message: said } },
+    ];
+    const { fault } = await run(
+      provider,
+      `console.log(${JSON.stringify(events.map((each) => JSON.stringify(each)).join("\n"))})`,
+    );
+    expect(fault).toEqual({ kind: "quota", message: expect.stringContaining(`--resume ${when}`) });
+  });
+
+  test("an answer that speaks of a limit is an answer", async () => {
+    const { value } = await run(provider, `answer("You've hit your session limit")`);
+    expect(value.end).toBe("finished");
+  });
+
+  test("a refused key is not the suite's fault, and the provider's headers are sent", async () => {
+    const agent = { headers: { "X-Team": "blue" } };
+    const { fault, mock } = await run(provider, "await ask()", { agent, replies: [{ status: 401 }] });
+    expect(fault).toEqual({ kind: "fatal", message: expect.stringContaining("key is missing or was refused") });
+    expect(mock.requests[0].headers["x-team"]).toBe("blue");
+  });
+
+  test("an overload is waited out where the CLI does not see it, and each try is claimed", async () => {
+    const replies = [{ status: 529 }, { status: 429, headers: { "retry-after": "0" } }];
+    const { value, meter } = await run(provider, "answer(String((await ask()).status))", { replies });
+    expect([value.output, meter.calls]).toEqual(["200", 3]);
+  });
+
+  test("a later turn resumes the session, with a turn limit of its own", async () => {
+    const script = `await (await ask()).text(); answer(fs.readFileSync(0, "utf8") + /resume/.test(process.argv.slice(2)))`;
+    const { value, meter } = await run(provider, script, { input: "a", followUps: ["b"], agent: { maxTurns: 1 } });
+    expect(value).toMatchObject({ steps: [{ text: "afalse" }], followUps: [{ after: 1, text: "b" }], output: "btrue" });
+    expect(meter).toMatchObject({ calls: 2, charges: [{ usage: { input: 2 } }, { usage: { input: 2 } }] });
   });
 
   test("a missing program is fatal, and its package is named", async () => {
@@ -117,4 +166,34 @@ test("a Claude Code that runs a command around the sandbox is stopped", async ()
     `for (const event of ${JSON.stringify(events)}) console.log(JSON.stringify(event)); answer("ok")`,
   );
   expect(fault).toEqual({ kind: "fatal", message: expect.stringContaining("outside the sandbox") });
+});
+
+test("a session's running totals are charged once", async () => {
+  vi.stubEnv("MY_KEY", KEY);
+  const turn = 'const n = Number(fs.readFileSync(0, "utf8"));';
+  const options = { input: "1", followUps: ["2", "3"], agent: { baseUrl: undefined, apiKeyEnv: "MY_KEY" } };
+  const claude = `console.log(JSON.stringify({ type: "result", result: "", usage: { output_tokens: 5 }, total_cost_usd: n }))`;
+  const codex = `console.log(JSON.stringify({ type: "turn.completed", usage: { output_tokens: 5 * n } }))`;
+  const runs = [await run("claude-code", turn + claude, options), await run("codex", turn + codex, options)];
+  expect(runs.map(({ meter }) => meter.charges.map(({ usage, usd }) => [usage.output, usd]))).toEqual([
+    Array(3).fill([5, 1]),
+    Array(3).fill([5, undefined]),
+  ]);
+});
+
+test("a change to a description is said to measure nothing, only where Codex hides it", () => {
+  const version = (body, description, more) =>
+    skillFromFiles("skills/a", stored({ "SKILL.md": skillText("a", body, description), ...more }));
+  const [base, reworded] = [version("Do.", "Old."), version("Do.", "New.")];
+  const codex = (more) => AgentSettings.parse({ provider: "codex", ...more });
+  expect(blindTo(codex(), base, reworded)).toMatch(/measure nothing.*omit_skill_descriptions/);
+  for (const [agent, candidate] of [
+    [codex(), version("Do more.", "New.")],
+    [codex(), version("Do.", "New.", { "a.md": "" })],
+    [codex({ loading: "inline" }), reworded],
+    [codex({ command: ["codex", "--disable", "omit_skill_descriptions"] }), reworded],
+    [codex({ provider: "claude-code" }), reworded],
+  ]) {
+    expect(blindTo(agent, base, candidate)).toBeNull();
+  }
 });

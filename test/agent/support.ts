@@ -35,6 +35,7 @@ export function scriptedModel(replies) {
     const message = { role: "assistant", text: typeof reply === "string" ? reply : (reply.text ?? ""), toolRequests };
     return ok({
       message,
+      thinking: reply.thinking,
       stop: reply.stop ?? (toolRequests.length ? "tools" : "end"),
       usage: NO_USAGE,
       model: "script",
@@ -54,7 +55,7 @@ export async function runBuiltin(replies, options = {}) {
   const model = scriptedModel(replies);
   const workspace = workspaceWith(files, { root, sandbox });
   const settings = AgentSettings.parse({ provider: "local", ...agent });
-  const task = { input, skills, settings: { ...DEFAULT_SETTINGS, ...suite }, workspace };
+  const task = { input, followUps: options.followUps, skills, settings: { ...DEFAULT_SETTINGS, ...suite }, workspace };
   const result = await builtinAgent(model, settings, { root, sandbox }).run(task, makeCall({ signal }));
   const calls = result.value?.steps.filter((step) => step.type === "tool");
   return { ...result, calls, requests: model.requests, workspace };
@@ -73,3 +74,19 @@ export function isRunning(pid) {
 }
 
 export const PATIENT = { timeout: 30_000, interval: 20 };
+
+/** A skill's body with each kind of placeholder, and what Claude Code makes of it for these arguments. */
+export const PLACEHOLDERS = {
+  frontMatter: { arguments: ["issue", "branch"] },
+  body: String.raw`<$ARGUMENTS|$ARGUMENTS[1]|$0|$5.00|\$1|\\$0|$1x|$issue|$branch|$issues|$$ $& $HOME>`,
+  filled: [
+    [
+      `one "two words" $0$&`,
+      String.raw`<one "two words" $0$&|two words|one|$5.00|$1|\\one|$1x|one|two words|$issues|$$ $& $HOME>`,
+    ],
+    ["it's", String.raw`<it's|$ARGUMENTS[1]|it's|$5.00|$1|\\it's|$1x|it's||$issues|$$ $& $HOME>`],
+    [undefined, String.raw`<|$ARGUMENTS[1]|$0|$5.00|$1|\\$0|$1x|||$issues|$$ $& $HOME>`],
+  ],
+};
+
+export const variable = (name) => `\${${name}}`;

@@ -1,11 +1,13 @@
+import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Agent } from "../../core/agent.js";
 import { ok } from "../../core/call.js";
 import type { AgentSettings } from "../../core/config.js";
-import { type Key, keyOf } from "../../model/key.js";
+import { headersOf, type Key, keyOf } from "../../model/key.js";
 import { RatchetError } from "../../util/errors.js";
-import { SKILLS_FOLDER } from "../../workspace/workspace.js";
+import { SKILLS_FOLDER } from "../../workspace/skill-folders.js";
+import { calledBy } from "../prompt.js";
 import { skillTools } from "../skill-tools.js";
 import { served, type Tool } from "../tool.js";
 import { type CliContext, cliAgent } from "./agent.js";
@@ -42,8 +44,15 @@ export function claudeCodeAgent(settings: AgentSettings, context: CliContext): A
     program: "claude",
     package: "@anthropic-ai/claude-code",
     skillsFolder: OWN_SKILLS,
-    destination: { role: settings, model: settings.model ?? "Claude Code's model", url, key },
-    calls: (input, skill) => /^\/(\S+)/.exec(input)?.[1] === skill.name,
+    fillsFolders: true,
+    destination: {
+      role: settings,
+      model: settings.model ?? "Claude Code's model",
+      url,
+      key,
+      headers: headersOf(settings),
+    },
+    calls: (input, skill) => calledBy(input, [skill]) !== undefined,
     prepare: async (trial) => ok(launchOf(trial, settings, key)),
     read: readClaudeEvents,
   };
@@ -65,6 +74,7 @@ function launchOf(trial: Trial, settings: AgentSettings, key: Key | null): Launc
   const tools = [...(shell ? [PERMIT] : []), ...(files && offered.length > 0 ? [] : skillTools(trial.skills, false))];
   const native = ["Skill", ...(files ? FILE_TOOLS : []), ...(shell ? ["Bash"] : [])];
   const server = { type: "http", url: trial.bridge.url("mcp"), alwaysLoad: true };
+  const session = randomUUID();
   // In files, since any user of the machine can read a program's arguments.
   const inFile = (name: string, text: string) => {
     writeFileSync(join(home, name), text);
@@ -73,8 +83,9 @@ function launchOf(trial: Trial, settings: AgentSettings, key: Key | null): Launc
   return {
     tools,
     audit: router?.audit,
-    args: [
-      ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
+    args: (resumes) => [
+      ...["-p", "--output-format", "stream-json", "--verbose"],
+      ...(trial.followUps?.length ? [resumes ? "--resume" : "--session-id", session] : ["--no-session-persistence"]),
       ...["--max-turns", String(trial.maxTurns), "--tools", native.join(",")],
       // The fresh home is the only source, so nothing in the workspace or above it is read as settings or skills.
       ...["--setting-sources", "user", "--settings", inFile("settings.json", JSON.stringify(rulesOf(trial)))],
@@ -84,6 +95,7 @@ function launchOf(trial: Trial, settings: AgentSettings, key: Key | null): Launc
       ...["--strict-mcp-config", "--permission-mode", shell ? "default" : "dontAsk"],
       ...(shell ? ["--permission-prompt-tool", `mcp__${MCP_SERVER}__${PERMIT.name}`] : []),
       ...(instructions ? ["--append-system-prompt-file", inFile("instructions.md", instructions)] : []),
+      ...(settings.effort ? [`--effort=${settings.effort}`] : []),
       ...(settings.model ? [`--model=${settings.model}`] : []),
     ],
     env: {

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Fault } from "../../core/call.js";
 import { messageOf } from "../../util/errors.js";
-import { SKILLS_FOLDER } from "../../workspace/workspace.js";
+import { SKILLS_FOLDER } from "../../workspace/skill-folders.js";
 import { whenClosed } from "./bridge.js";
 import type { Account, Trial } from "./cli.js";
 
@@ -54,7 +54,9 @@ export function routeShell({ bridge, workspace, home }: Trial, skillsFolder: str
     const served = actions.filter(
       (action) => action.type === "tool" && action.name === "Bash" && !action.mcp && !action.refused,
     );
-    if (served.length <= commands) return broken;
+    const routed = commands;
+    commands = 0;
+    if (served.length <= routed) return broken;
     return {
       kind: "fatal",
       message:

@@ -30,11 +30,12 @@ export interface Trial extends AgentTask {
 }
 
 export interface Launch {
-  args: string[];
+  /** `resumes`: for a later turn of the user's, in the session that the first began. */
+  args(resumes: boolean): string[];
   env: Record<string, string | undefined>;
   /** Served over MCP beside the suite's own. */
   tools: Tool[];
-  /** Asked once the CLI has ended: whether something happened that voids the trial. */
+  /** Asked each time that the CLI has ended: whether something happened that voids the trial. */
   audit?(account: Account): Fault | null;
 }
 
@@ -48,6 +49,7 @@ export interface Account {
   /** The final answer, or for `failed` the reason. */
   output: string;
   usage?: Usage;
+  /** For the whole session so far. */
   usd?: number;
 }
 
@@ -59,11 +61,15 @@ export interface Cli {
   package: string;
   /** Where it looks for skills, from its home. */
   skillsFolder: string;
+  /** Whether it fills in the placeholders for a skill's folders. */
+  fillsFolders?: boolean;
+  /** Whether the usage that it reports is that of the whole session so far. */
+  sumsUsage?: boolean;
   destination: Destination;
   parallel?: number;
   /** Whether the prompt names the skill in the way that makes the CLI load it, with no event. */
   calls(input: string, skill: Skill): boolean;
   prepare(trial: Trial): Promise<Result<Launch>>;
-  /** `request` is the last that it sent to its model, for what its output leaves out. */
-  read(stdout: string, request: string): Account;
+  /** `request` is the last that it sent to its model, for what its output leaves out; `earlier` is that of the turn before. */
+  read(stdout: string, request: string, earlier: string): Account;
 }

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { AgentSettings } from "../../core/config.js";
 import { isInside } from "../../util/files.js";
+import { SKILLS_FOLDER } from "../../workspace/skill-folders.js";
 import { viewOf } from "../../workspace/view.js";
-import { SKILLS_FOLDER } from "../../workspace/workspace.js";
 import type { CliContext } from "./agent.js";
 import { MCP_SERVER, type Trial } from "./cli.js";
 
@@ -31,6 +31,7 @@ export function codexConfig(trial: Trial, settings: AgentSettings, context: CliC
   const scratch = join(trial.home, "scratch");
   const config = {
     model: settings.model,
+    model_reasoning_effort: settings.effort,
     model_provider: "relay",
     model_providers: {
       relay: {

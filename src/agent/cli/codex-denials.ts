@@ -23,14 +23,15 @@ const DENIED = /read-only file system|permission denied|operation not permitted|
 
 /**
  * Codex has no event for a command that fails at once on its sandbox, so a check on tool calls would not see the
- * attempt. The model was told of it, so it is taken from `request`, the last one that Codex sent.
+ * attempt. The model was told of it, so it is taken from `request`, the last one that Codex sent. The calls that
+ * `earlier` holds too belong to a turn before this one.
  */
-export function withDeniedCommands(reported: Action[], request: string): Action[] {
+export function withDeniedCommands(reported: Action[], request: string, earlier: string): Action[] {
   const items = Conversation.safeParse(jsonOrNothing(request)).data?.input ?? [];
   const actions = [...reported];
   let next = 0;
   for (const { call_id: id, name, input, arguments: args } of items) {
-    if (name !== "exec" && name !== "exec_command") continue;
+    if ((name !== "exec" && name !== "exec_command") || earlier.includes(`"${id}"`)) continue;
     const result = resultOf(items.find((item) => item.call_id === id && item.output !== undefined)?.output);
     for (const [, quoted, single, template] of (input ?? args ?? "").matchAll(COMMAND)) {
       const command = quoted ? jsonOrNothing(quoted) : (single ?? template);

@@ -42,7 +42,7 @@ const Event = z.discriminatedUnion("type", [
 ]);
 
 /** Reads the output of `codex exec --json`. */
-export function readCodexEvents(stdout: string, request = ""): Account {
+export function readCodexEvents(stdout: string, request = "", earlier = ""): Account {
   // In the order in which they started. A command that never ends is still one that ran.
   const items = new Map<string, Action>();
   let ending: Omit<Account, "actions"> = { end: null, output: "" };
@@ -52,7 +52,7 @@ export function readCodexEvents(stdout: string, request = ""): Account {
     else items.set(event.item.id, actionOf(event.item));
   }
 
-  const actions = withDeniedCommands([...items.values()], request);
+  const actions = withDeniedCommands([...items.values()], request, earlier);
   const last = actions.at(-1);
   if (ending.end !== "finished" || last?.type !== "text") return { actions, ...ending };
   return { actions: actions.slice(0, -1), ...ending, output: last.text };

@@ -4,12 +4,12 @@ import { join, resolve } from "node:path";
 import type { Agent } from "../../core/agent.js";
 import { fault, ok, type Result } from "../../core/call.js";
 import type { AgentSettings } from "../../core/config.js";
-import { keyOf } from "../../model/key.js";
+import { headersOf, keyOf } from "../../model/key.js";
 import { RatchetError } from "../../util/errors.js";
 import { jsonOrNothing } from "../../util/json.js";
 import { oneLine, printable } from "../../util/text.js";
 import { runProcess } from "../../workspace/process.js";
-import { SKILLS_FOLDER } from "../../workspace/workspace.js";
+import { SKILLS_FOLDER } from "../../workspace/skill-folders.js";
 import { skillTools } from "../skill-tools.js";
 import type { Tool } from "../tool.js";
 import { fileTools } from "../workspace-tools.js";
@@ -68,7 +68,10 @@ export function codexAgent(settings: AgentSettings, context: CliContext): Agent 
       }
     }
     configure(executable);
-    const args = ["exec", "--json", "--strict-config", "--skip-git-repo-check", "--ignore-rules", "--ephemeral", "-"];
+    const args = (resumes: boolean) => [
+      ...["exec", ...(resumes ? ["resume", "--last"] : []), "--json", "--strict-config", "--skip-git-repo-check"],
+      ...["--ignore-rules", ...(trial.followUps?.length ? [] : ["--ephemeral"]), "-"],
+    ];
     return ok({ args, env, tools });
   }
 
@@ -78,7 +81,8 @@ export function codexAgent(settings: AgentSettings, context: CliContext): Agent 
     program: "codex",
     package: "@openai/codex",
     skillsFolder: OWN_SKILLS,
-    destination: { role: settings, model: settings.model ?? "Codex's model", url, key },
+    sumsUsage: true,
+    destination: { role: settings, model: settings.model ?? "Codex's model", url, key, headers: headersOf(settings) },
     // Two processes that renew one login at once can void it.
     parallel: login ? 1 : undefined,
     calls: (input, skill) => input.match(/\$[\w-]+/g)?.includes(`$${skill.name}`) ?? false,

@@ -1,6 +1,7 @@
 import { getRequestListener } from "@hono/node-server";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import type { Fault } from "../../core/call.js";
+import { withPlainSchema } from "../../model/tool-schema.js";
 import type { Tool } from "../tool.js";
 import type { Route } from "./bridge.js";
 import { MCP_SERVER } from "./cli.js";
@@ -10,12 +11,11 @@ export function toolServer(tools: Map<string, Tool>, signal: AbortSignal, onFaul
   const handler = createMcpHandler(() => {
     const server = new Server({ name: MCP_SERVER, version: "1" }, { capabilities: { tools: {} } });
     server.setRequestHandler("tools/list", () => ({
-      tools: [...tools].map(([name, { description, parameters, readOnly }]) => ({
-        name,
-        description,
-        inputSchema: { ...parameters, type: "object" as const },
-        annotations: { readOnlyHint: readOnly ?? undefined },
-      })),
+      tools: [...tools].map(([name, tool]) => {
+        const { description, parameters } = withPlainSchema(tool);
+        const inputSchema = { ...parameters, type: "object" as const };
+        return { name, description, inputSchema, annotations: { readOnlyHint: tool.readOnly ?? undefined } };
+      }),
     }));
     server.setRequestHandler("tools/call", async ({ params }) => {
       const answer = await tools.get(params.name)?.run(params.arguments ?? {}, signal);

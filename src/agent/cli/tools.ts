@@ -1,6 +1,6 @@
-import { type Fault, fault, ok, type Result } from "../../core/call.js";
-import { commandTool } from "../command-tool.js";
+import { type Fault, ok, type Result } from "../../core/call.js";
 import type { Tool } from "../tool.js";
+import { openToolbox, type Toolbox } from "../toolbox.js";
 import { MCP_SERVER, type Trial } from "./cli.js";
 
 /** Providers take 64 characters, and a CLI puts the server's name in front. */
@@ -17,23 +17,11 @@ export async function serveTools(
   others: Tool[],
   root: string,
   onFault: (fault: Fault) => void,
-): Promise<Result<Map<string, Tool>>> {
-  const tools = new Map<string, Tool>();
-  if (!hasTools(trial, others)) return ok(tools);
-
-  const own = trial.settings.tools.map((tool) => commandTool(tool, root));
-  for (const server of trial.settings.mcp) {
-    const started = await (await import("../mcp.js")).mcpTools(server, root, trial.signal);
-    if (!started.ok) return started;
-    own.push(...started.value);
-  }
-  // A product's own `read_file` takes the place of ours.
-  for (const tool of [...others.filter((other) => !own.some(({ name }) => name === other.name)), ...own]) {
-    const name = tool.name.replace(/\W/g, "_").slice(0, MAX_NAME);
-    if (tools.has(name)) return fault("fatal", `Two tools would reach the agent's CLI as ${name}. Rename one.`);
-    tools.set(name, tool);
-  }
-  const { toolServer } = await import("./tool-server.js");
-  trial.bridge.serve("mcp", toolServer(tools, trial.signal, onFault));
-  return ok(tools);
+): Promise<Result<Toolbox>> {
+  if (!hasTools(trial, others)) return ok(new Map());
+  const nameOf = (name: string) => name.replace(/\W/g, "_").slice(0, MAX_NAME);
+  const tools = await openToolbox(trial.settings, others, { root, signal: trial.signal, nameOf });
+  if (tools.ok)
+    trial.bridge.serve("mcp", (await import("./tool-server.js")).toolServer(tools.value, trial.signal, onFault));
+  return tools;
 }

@@ -1,11 +1,11 @@
 import type { Step } from "../../core/agent.js";
 import type { Skill } from "../../core/skill.js";
 import { cutMiddle } from "../../util/text.js";
-import { LOAD_SKILL, skillsShown } from "../skill-tools.js";
+import { MAX_RESULT_CHARS } from "../conversation.js";
+import { isEntry, LOAD_SKILL, skillsShown } from "../skill-tools.js";
 import type { Tool } from "../tool.js";
 import type { Action } from "./cli.js";
 
-const MAX_RESULT_CHARS = 50_000;
 /** One program that prints files, and nothing after it. */
 const ONLY_PRINTS = /^(cat|head|nl|sed -n) [^;&|<>`$\n]*$/;
 
@@ -35,9 +35,8 @@ export function stepsOf(actions: Action[], skills: Skill[], given: string[], too
 /** Whether the call loads this skill and does nothing else, which makes it a `skill` step and not a tool call. */
 function onlyLoads(tool: string, args: unknown, skill: Skill): boolean {
   const given = (key: string) => String((args as Record<string, unknown> | null)?.[key] ?? "").trim();
-  const isEntry = (path: string) => path.endsWith(`../skills/${skill.name}/SKILL.md`);
   if (tool === "Skill") return given("skill").replace(/^\//, "") === skill.name;
   if (tool === LOAD_SKILL) return given("name") === skill.name;
-  if (tool === "Read" || tool === "read_file") return isEntry(given("file_path") || given("path"));
-  return ONLY_PRINTS.test(given("command")) && isEntry(given("command").replace(/["']$/, ""));
+  if (tool === "Read" || tool === "read_file") return isEntry(skill, given("file_path") || given("path"));
+  return ONLY_PRINTS.test(given("command")) && isEntry(skill, given("command").replace(/["']$/, ""));
 }
