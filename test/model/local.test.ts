@@ -9,9 +9,11 @@ import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, inject, it, onTestFinished, vi } from "vitest";
 import { NO_USAGE } from "../../src/core/call.js";
 import { chat } from "../../src/model/local/chat.js";
+import { DEFAULT_LOCAL_MODEL } from "../../src/model/local/default.js";
 import { tensorData } from "../../src/model/local/gguf.js";
 import { localModel, localModelStatus, prepareLocalModel } from "../../src/model/local/model.js";
 import { obtain } from "../../src/model/local/obtain.js";
+import { runtimeFolder } from "../../src/model/local/runtime.js";
 import { listTensors, readTensor } from "../../src/model/local/safetensors.js";
 import { sourceOf } from "../../src/model/local/source.js";
 import { folder, makeCall, write } from "../support/builders.js";
@@ -34,7 +36,7 @@ const open = (model, root = folder()) => localModel({ provider: "local", model }
 const leftovers = () => readdirSync(join(cache, "partial"));
 
 /** Serves the repository acme/tiny. `send` may spoil a file on its way out. */
-async function hub(files, send = (response, bytes) => response.end(bytes)) {
+async function hub(files, send = (response, bytes) => response.end(bytes), revision = "main") {
   const fetched = [];
   const listing = Object.entries(files).map(([path, content]) => {
     const bytes = Buffer.from(content);
@@ -43,8 +45,8 @@ async function hub(files, send = (response, bytes) => response.end(bytes)) {
     return { type: "file", path, size: bytes.length, oid, lfs };
   });
   const server = createServer(({ url }, response) => {
-    if (url.startsWith("/api/models/acme/tiny/tree/main")) return response.end(JSON.stringify(listing));
-    const [, path] = /^\/acme\/tiny\/resolve\/main\/(.+)/.exec(url) ?? [];
+    if (url.startsWith(`/api/models/acme/tiny/tree/${revision}?`)) return response.end(JSON.stringify(listing));
+    const [, path] = url.split(`/acme/tiny/resolve/${revision}/`);
     if (path) return response.writeHead(302, { location: `/store/${path}` }).end();
     if (!url.startsWith("/store/")) return response.writeHead(404).end();
     fetched.push(url.slice("/store/".length));
@@ -124,6 +126,21 @@ describe("downloading", () => {
     expect(fetched).toEqual(["b.gguf"]);
     expect(events).toEqual([{ type: "progress", task: "Downloading acme/tiny/b.gguf", done: 6, total: 6 }]);
     expect(localModelStatus(role, folder()).model).toBe(true);
+  });
+
+  it("fetches the revision that is named, and keeps each apart", async () => {
+    await hub({ "a.gguf": "new" });
+    await get("acme/tiny");
+    await hub({ "a.gguf": "old" }, undefined, "v1.0");
+    const paths = await Promise.all(["acme/tiny@v1.0", "acme/tiny@v1.0/a.gguf", "acme/tiny"].map((name) => get(name)));
+    expect(paths.map((path) => readFileSync(path, "utf8"))).toEqual(["old", "old", "new"]);
+  });
+
+  it("pins the default model to a commit, and each package of the runtime to a checksum", () => {
+    expect(sourceOf(DEFAULT_LOCAL_MODEL, folder()).revision).toMatch(/^[0-9a-f]{40}$/);
+    const { "": root, ...packages } = JSON.parse(readFileSync("runtime/lock.json", "utf8")).packages;
+    expect(runtimeFolder()).toContain(`node-llama-cpp-${root.dependencies["node-llama-cpp"]}-`);
+    expect(Object.values(packages).filter(({ integrity, resolved }) => !integrity || resolved)).toEqual([]);
   });
 
   it("prefers the usual quantisation, and lists the files when the named one is absent", async () => {

@@ -19,9 +19,14 @@ const HubFile = z.object({
 });
 export type HubFile = z.infer<typeof HubFile>;
 
-export async function listFiles(repo: string, signal: AbortSignal): Promise<HubFile[]> {
+interface Snapshot {
+  repo: string;
+  revision: string;
+}
+
+export async function listFiles({ repo, revision }: Snapshot, signal: AbortSignal): Promise<HubFile[]> {
   const chunks: Uint8Array[] = [];
-  for await (const chunk of get(`api/models/${repo}/tree/main?recursive=true`, repo, signal)) chunks.push(chunk);
+  for await (const chunk of get(`api/models/${repo}/tree/${revision}?recursive=true`, repo, signal)) chunks.push(chunk);
   try {
     const entries = z.array(HubFile).parse(JSON.parse(Buffer.concat(chunks).toString()));
     return entries.filter((entry) => entry.type === "file");
@@ -32,9 +37,10 @@ export async function listFiles(repo: string, signal: AbortSignal): Promise<HubF
 }
 
 /** Throws unless the bytes have the size and the checksum that the hub listed. */
-export async function download(repo: string, file: HubFile, target: string, emit: Emit, signal: AbortSignal) {
+export async function download(from: Snapshot, file: HubFile, target: string, emit: Emit, signal: AbortSignal) {
+  const { repo, revision } = from;
   const hash = file.lfs ? createHash("sha256") : createHash("sha1").update(`blob ${file.size}\0`);
-  const path = `${repo}/resolve/main/${file.path.split("/").map(encodeURIComponent).join("/")}`;
+  const path = `${repo}/resolve/${revision}/${file.path.split("/").map(encodeURIComponent).join("/")}`;
   const task = `Downloading ${repo}/${file.path}`;
   let done = 0;
   let reported = 0;
@@ -91,6 +97,6 @@ function refusal(repo: string, status: number): RatchetError {
   const problem = `The hub answered ${status} for ${repo}.`;
   if (![401, 403, 404].includes(status)) return new RatchetError("incomplete", problem, { fix: "Try again later." });
   return new RatchetError("input", problem, {
-    fix: "Check the name. For a private or gated model, download it yourself and set `model` to its path.",
+    fix: "Check the name and any revision. For a private or gated model, download it yourself and set `model` to its path.",
   });
 }

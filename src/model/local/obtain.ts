@@ -20,16 +20,15 @@ export function obtain(source: Source, emit: Emit, signal: AbortSignal): Promise
     if (source.kind === "folder") await convert(source.folder, made, emit, signal);
     if (source.kind !== "hub") return made;
 
-    const { repo } = source;
-    const files = await listFiles(repo, signal);
-    const gguf = chooseGguf(repo, files, source.file);
+    const files = await listFiles(source, signal);
+    const gguf = chooseGguf(source.repo, files, source.file);
     if (gguf) {
-      await download(repo, gguf, made, emit, signal);
+      await download(source, gguf, made, emit, signal);
       return made;
     }
     const fetchAll = async (wanted: (path: string) => boolean) => {
       for (const file of files.filter(({ path }) => wanted(path))) {
-        await download(repo, file, join(scratch, file.path), emit, signal);
+        await download(source, file, join(scratch, file.path), emit, signal);
       }
     };
     await fetchAll((path) => DESCRIPTION_FILES.includes(path));

@@ -1,8 +1,9 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Emit } from "../../core/events.js";
 import { codeOf, RatchetError } from "../../util/errors.js";
+import { packageRoot } from "../../util/layout.js";
 import { oneLine } from "../../util/text.js";
 import { cached, cacheFolder } from "./cache.js";
 import type { Runtime } from "./llama.js";
@@ -47,6 +48,8 @@ async function install(folder: string, emit: Emit, signal: AbortSignal): Promise
   await mkdir(folder);
   const dependencies = { "node-llama-cpp": VERSION, [`@node-llama-cpp/${binary}`]: VERSION };
   await writeFile(join(folder, "package.json"), JSON.stringify({ private: true, dependencies }));
+  // It holds the version and the checksum of each package that the runtime needs.
+  await copyFile(join(packageRoot(), "runtime", "lock.json"), join(folder, "package-lock.json"));
 
   const { execa } = await import("execa");
   const flags = ["--omit=optional", "--ignore-scripts", "--no-audit", "--no-fund", "--no-global", "--loglevel=error"];
