@@ -2,13 +2,14 @@ import { z } from "zod";
 import { Finding } from "../core/finding.js";
 import { openProject } from "../project/project.js";
 import { examine, Probe } from "../setup/doctor.js";
+import { standingOf } from "../status/gather.js";
+import { NAME_AN_AGENT, NextStep, nextStepFor } from "../status/next.js";
 import { agentFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
-import { operation as verify } from "./verify.js";
 
 export const operation = defineOperation({
   input: z.strictObject({
-    offline: z.boolean().default(false).describe("Do not send each hosted model its one short question"),
+    offline: z.boolean().default(false).describe("Do not send each hosted model its short question"),
     ...agentFlags,
   }),
   output: z.object({
@@ -16,13 +17,18 @@ export const operation = defineOperation({
     checks: z.array(Probe),
     /** What `verify` finds. These are about skills and not the set-up, so they leave `ok` alone. */
     findings: z.array(Finding),
+    next: NextStep,
   }),
+  abridged: true,
   async run(asked, context) {
-    const checks = await examine(await openProject(context.directory, asked), context, asked.offline);
-    const readable = checks.every(({ name, status }) => status !== "error" || (name !== "ledger" && name !== "skills"));
-    const standing = readable ? await verify.run(verify.input.parse({}), context) : { skills: [], findings: [] };
+    const project = await openProject(context.directory, asked);
+    const checks = await examine(project, context, asked.offline);
+    const broken = checks.filter(({ status }) => status === "error").map(({ name }) => name);
+    const standing = await standingOf(project);
     const findings = [...standing.skills.flatMap((skill) => skill.findings), ...standing.findings];
-    return { ok: checks.every(({ status }) => status !== "error"), checks, findings };
+    const usual = project.config.agent ? nextStepFor(standing, project.config) : NAME_AN_AGENT;
+    const next = broken.length > 0 ? { command: "ratchet doctor", why: `after you mend: ${broken.join(", ")}` } : usual;
+    return { ok: broken.length === 0, checks, findings, next };
   },
   exitCode: ({ ok }) => (ok ? 0 : 1),
 });

@@ -1,41 +1,37 @@
-import { existsSync } from "node:fs";
-import { delimiter, resolve } from "node:path";
 import { z } from "zod";
-import type { Call } from "../core/call.js";
 import type { Role } from "../core/config.js";
+import type { Emit } from "../core/events.js";
 import { identity } from "../decide/decisions.js";
 import { verifyLedger } from "../ledger/verify.js";
-import { priceOf } from "../model/price.js";
+import { suiteOrNull } from "../project/bindings.js";
 import { allDeployments } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
-import { withDeadline } from "../trial/deadline.js";
 import { redactor } from "../trial/redact.js";
-import { improverRole, type RoleContext, Roles } from "../trial/roles.js";
+import { connectionOf, improverRole, type RoleContext, Roles } from "../trial/roles.js";
 import { RatchetError } from "../util/errors.js";
 import { entriesOf, git, literal } from "../util/git.js";
 import { plural } from "../util/text.js";
+import { type Outcome, type ToolUse, tryRole } from "./doctor-role.js";
 
 export const Probe = z.object({ name: z.string(), status: z.enum(["ok", "warning", "error"]), message: z.string() });
 export type Probe = z.infer<typeof Probe>;
 
-/** A sentence for a good result, or a warning. Errors are thrown. */
-type Outcome = string | { warning: string };
-
-const PING_SECONDS = 60;
-
-/** Tries each part of the set-up. Unless `offline`, each hosted model that the config names gets one short question. */
+/** Tries each part of the set-up. Unless `offline`, each hosted model that the config names gets a short question. */
 export async function examine(
   project: Project,
   context: Omit<RoleContext, "root">,
   offline: boolean,
 ): Promise<Probe[]> {
   const { root, config } = project;
-  const roles = new Roles(config, { root, ...context });
+  // What a run would warn of belongs with the part that it is about.
+  const notes: string[] = [];
+  const emit: Emit = (event) =>
+    event.type === "note" && event.level === "warning" ? void notes.push(event.message) : context.emit(event);
+  const roles = new Roles(config, { root, ...context, emit });
   const tried = new Map<string, Promise<Outcome>>();
-  const role = (settings: Role): Promise<Outcome> => {
-    const { provider, model, baseUrl, api, apiKeyEnv, login, command } = settings;
-    const key = JSON.stringify([provider, model, baseUrl, api, apiKeyEnv, login, command]);
-    if (!tried.has(key)) tried.set(key, tryRole(project, roles, settings, offline ? null : context.signal));
+  const role = (settings: Role, tools: ToolUse = "none"): Promise<Outcome> => {
+    const key = JSON.stringify([connectionOf(settings), settings.temperature, settings.effort]);
+    if (!tried.has(key)) tried.set(key, tryRole(project, roles, settings, tools, offline ? null : context.signal));
     return tried.get(key) as Promise<Outcome>;
   };
   const { agent, judge } = config;
@@ -53,14 +49,17 @@ export async function examine(
           : "Off: commands that a model writes run unconfined.",
       };
     },
-    agent: () =>
-      agent ? role(agent) : { warning: "None is set. Run `ratchet init --provider <provider> --model <model>`." },
+    agent: async () =>
+      agent
+        ? role(agent, await toolUseOf(project))
+        : { warning: "None is set. Run `ratchet init --provider <provider> --model <model>`." },
     ...((agent || config.improver) && { improver: () => role(improverRole(config)) }),
     ...(judge && { judge: () => role(judge) }),
   };
   try {
     const results: Probe[] = [];
-    for (const [name, probe] of Object.entries(probes)) results.push(await attempt(name, probe));
+    for (const [name, probe] of Object.entries(probes))
+      results.push(withNotes(await attempt(name, probe), notes.splice(0)));
     return redactor(config)(results);
   } finally {
     await roles.close();
@@ -79,6 +78,23 @@ async function attempt(name: string, probe: () => Promise<Outcome> | Outcome): P
   }
 }
 
+function withNotes(probe: Probe, notes: string[]): Probe {
+  if (notes.length === 0) return probe;
+  const message = [...new Set([probe.message.replace(/\.?$/, "."), ...notes])].join(" ");
+  return { ...probe, status: probe.status === "ok" ? "warning" : probe.status, message };
+}
+
+async function toolUseOf(project: Project): Promise<ToolUse> {
+  if (project.config.agent?.loading !== "inline") return "needed";
+  for (const skill of project.skills) {
+    const suite = await suiteOrNull(project, skill);
+    if (!suite) continue;
+    const { builtinTools, tools, mcp } = suite.settings;
+    if (builtinTools.length + tools.length + mcp.length > 0 || Object.keys(skill.files).length > 1) return "needed";
+  }
+  return "offered";
+}
+
 async function gitOf(project: Project): Promise<Outcome> {
   const at = `at ${(await project.head()).slice(0, 8)}`;
   const folders = ["suites", "heldout", ...project.skills.map(({ path }) => path)].map(literal);
@@ -93,7 +109,16 @@ async function gitOf(project: Project): Promise<Outcome> {
 async function skillsOf(project: Project): Promise<Outcome> {
   allDeployments(project);
   let suites = 0;
-  for (const skill of project.skills) if (await project.suite(skill)) suites++;
+  const broken: Probe[] = [];
+  for (const skill of project.skills) {
+    const read = await attempt(skill.name, async () => {
+      if (await project.suite(skill)) suites++;
+      return "";
+    });
+    if (read.status === "error") broken.push(read);
+  }
+  if (broken[0])
+    throw new RatchetError("input", `${plural(broken.length, "suite")} cannot be read. ${broken[0].message}`);
   return project.skills.length > 0
     ? `${plural(project.skills.length, "skill")}, ${suites} with a suite`
     : { warning: "None was found." };
@@ -105,51 +130,4 @@ function ledgerOf(root: string): Outcome {
   if (damage)
     throw new RatchetError("refused", damage.message, { file: damage.file, fix: "Run `ratchet ledger verify`." });
   return plural(records.length, "record");
-}
-
-async function tryRole(
-  { root, config }: Project,
-  roles: Roles,
-  role: Role,
-  signal: AbortSignal | null,
-): Promise<Outcome> {
-  if (role.provider === "command") return commandOf(root, role.command ?? []);
-  if (role.provider === "local") {
-    const { runtime, model } = (await import("../model/local/model.js")).localModelStatus(role, root);
-    return runtime && model
-      ? "local, on this machine"
-      : { warning: "The local model will be downloaded on first use." };
-  }
-  const model = await roles.model(role);
-  if (!signal) return `${role.provider} ${model.name}, not called`;
-  const meter: Call["meter"] = { claim: () => null, charge: () => {} };
-  const request = {
-    system: "You are being checked for reachability.",
-    messages: [{ role: "user" as const, text: "Reply with OK." }],
-    maxTokens: 16,
-  };
-  const reply = await withDeadline(signal, PING_SECONDS, (deadline) =>
-    model.complete(request, { signal: deadline, meter }),
-  );
-  if (reply === "late" || !reply.ok)
-    throw new RatchetError("input", reply === "late" ? `No answer came in ${PING_SECONDS} s.` : reply.fault.message);
-  const answers = `${role.provider} ${model.name} answers`;
-  const priced = priceOf(role, config.prices) || role.provider === "claude-code";
-  return priced
-    ? answers
-    : { warning: `${answers}, and has no entry under \`prices\`, so \`budget.usd\` cannot bound it.` };
-}
-
-/** An owner's command may do anything, so it is looked for and not run. */
-function commandOf(root: string, command: string[]): Outcome {
-  const [program = "", script = ""] = command;
-  const folders = /[\\/]/.test(program) ? [root] : (process.env.PATH ?? "").split(delimiter);
-  const found = folders.some((folder) =>
-    ["", ".exe", ".cmd"].some((ending) => existsSync(resolve(folder, program + ending))),
-  );
-  const missing = !found
-    ? program
-    : /^[\w./-]+\.([cm]?[jt]s|py|sh)$/.test(script) && !existsSync(resolve(root, script)) && script;
-  if (missing) throw new RatchetError("input", `${missing} was not found.`, { fix: "Mend `command` in ratchet.yaml." });
-  return `${command.join(" ")}, found and not run`;
 }

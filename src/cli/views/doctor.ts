@@ -1,27 +1,32 @@
 import type { operation } from "../../ops/doctor.js";
 import type { OutputOf } from "../../ops/operation.js";
-import { bad, blocks, bold, findingLine, good, lines, table, warn } from "../layout.js";
+import type { Probe } from "../../setup/doctor.js";
+import { oneLine, plural } from "../../util/text.js";
+import { bad, blocks, bold, dim, good, lines, nextStep, rowsOf, SCREEN, type Shown, table, warn } from "../layout.js";
+import { findingLines } from "../parts/findings.js";
 
-const STATUS = { ok: good("ok"), warning: warn("warning"), error: bad("error") };
+const STATUS = { error: bad("error"), warning: warn("warning"), ok: good("ok") };
+/** The verdict, the findings' heading, the closing lines and the gaps between them. */
+const FRAME = 7;
+const LONGEST_MESSAGE = 600;
 
-export function view({ ok, checks, findings }: OutputOf<typeof operation>): string {
-  // One of each kind, errors first: a library of skills repeats the same few findings.
-  const kinds = [...new Map(findings.toReversed().map((finding) => [finding.code, finding])).values()].reverse();
-  const shown = kinds.sort((a, b) => Number(b.level === "error") - Number(a.level === "error"));
-  const more = findings.length - shown.length;
+export function view({ ok, checks, findings, next }: OutputOf<typeof operation>, { all }: Shown): string {
+  const parts = table(["part", "status", ""], rowsFor(checks, all ? Infinity : LONGEST_MESSAGE));
+  const told = findingLines(findings, all ? Infinity : Math.max(1, SCREEN - FRAME - rowsOf([parts])));
   return blocks(
-    table(
-      ["part", "status", ""],
-      checks.map(({ name, status, message }) => [name, STATUS[status], message]),
-    ),
-    shown.length > 0 &&
-      lines(
-        bold("Standing"),
-        ...shown.map(findingLine),
-        more > 0 && `… and ${more} more like these; see ratchet verify`,
-      ),
-    ok
-      ? `The set-up works.${findings.some(({ level }) => level === "error") ? " The errors under Standing stop only `ratchet verify`." : ""}`
-      : bad("The set-up needs mending."),
+    ok ? "The set-up works." : bad("The set-up needs mending."),
+    parts,
+    told.length > 0 && lines(bold(`About the skills: ${plural(findings.length, "finding")}`), ...told),
+    lines(!all && told.length > 0 && dim("`ratchet doctor --all` lists everything."), nextStep(next.command, next.why)),
   );
+}
+
+/** Errors come first, and a problem that several roles share is told once. */
+function rowsFor(checks: Probe[], longest: number): string[][] {
+  const order = Object.keys(STATUS);
+  const sorted = checks.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
+  return sorted.map(({ name, status, message }) => {
+    const first = sorted.find((other) => other.message === message)?.name;
+    return [name, STATUS[status], first === name ? oneLine(message, longest) : `as for ${first}`];
+  });
 }
