@@ -63,7 +63,7 @@ export class Sender {
     if (!collected.ok) return { result: collected };
     const result = collected.value(id);
     if (!result.ok || counted) return { result, receipt };
-    const refusal = meter.claim();
+    const refusal = await meter.claim();
     if (refusal) return { result: { ok: false, fault: refusal } };
     this.#charge(result.value, meter);
     return { result, receipt };
@@ -88,13 +88,9 @@ export class Sender {
       // With nothing out, one request may always go, as a single call may while any money is left.
       if (!fits && (portion.length > 0 || this.#out.size > 0)) break;
       this.#waiting.delete(item);
-      const refusal = item.meter.claim();
-      if (refusal) item.resolve({ result: { ok: false, fault: refusal } });
-      else {
-        portion.push(item);
-        usd += cost;
-        bytes += item.bytes;
-      }
+      portion.push(item);
+      usd += cost;
+      bytes += item.bytes;
     }
     if (portion.length > 0) this.#out.set(portion, usd);
     return portion;
@@ -102,8 +98,16 @@ export class Sender {
 
   async #deliver(portion: Item[]): Promise<void> {
     try {
-      const replyTo = await this.#exchange(portion);
-      for (const item of portion) item.resolve(replyTo(item));
+      const granted: Item[] = [];
+      for (const item of portion) {
+        const refusal = await item.meter.claim();
+        if (refusal) item.resolve({ result: { ok: false, fault: refusal } });
+        else granted.push(item);
+      }
+      if (granted.length > 0) {
+        const replyTo = await this.#exchange(granted);
+        for (const item of granted) item.resolve(replyTo(item));
+      }
     } catch (error) {
       for (const item of portion) item.reject(error);
     }

@@ -60,9 +60,7 @@ export type Charge = z.infer<typeof Charge>;
 
 export interface Meter {
   /** Takes one call from the budget, before every request or process, retries included. A fault means: do not call. */
-  claim(): Fault | null;
-  /** Set where the budget is on another machine. Awaiting it first keeps the next `claim` from blocking the process. */
-  prepare?(): Promise<void>;
+  claim(): Fault | null | Promise<Fault | null>;
   charge(charge: Charge): void;
 }
 

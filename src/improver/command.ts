@@ -13,7 +13,7 @@ export function commandImprover(role: Role, { root }: { root: string }): Improve
     async propose(brief, { signal, meter }) {
       const stopped = fault("aborted", "The improver's command was stopped.");
       if (signal.aborted) return stopped;
-      const refusal = meter.claim();
+      const refusal = await meter.claim();
       if (refusal) return { ok: false, fault: refusal };
 
       const input = JSON.stringify(inputOf(brief));

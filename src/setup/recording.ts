@@ -48,7 +48,7 @@ export function replaying(recording: Recording): ModelOpener {
     small: true,
     parallel: 1,
     async complete(request, { meter }) {
-      const refusal = meter.claim();
+      const refusal = await meter.claim();
       if (refusal) return { ok: false, fault: refusal };
       const reply = left[keyOf(role, request)]?.shift();
       if (!reply) return fault("fatal", "The recording holds no reply to this request, so the run cannot be replayed.");

@@ -46,7 +46,6 @@ export async function runTrial(bench: Bench, spec: TrialSpec, { signal, meter }:
   const measured = { agentTokens: 0, ms: 0, model: null as string | null };
   const agentMeter: Call["meter"] = {
     claim: () => meter.claim(),
-    prepare: meter.prepare?.bind(meter),
     charge(charge) {
       measured.agentTokens += tokensOf(charge.usage);
       measured.model = charge.answered ?? measured.model;

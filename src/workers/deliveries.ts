@@ -23,6 +23,8 @@ interface Delivery {
   job: string;
   trial: Trial;
   taker?: { worker: string; holder: string };
+  /** The calls claimed for it, and those of them that the budget has granted. */
+  claimed: number;
   granted: number;
   refusal?: Fault;
   charged: number;
@@ -51,14 +53,21 @@ export class Deliveries {
   }
 
   /** The jobs to send now, so that at most `window` are out. */
-  next(window: number): { job: string; parcel: Parcel }[] {
+  async next(window: number): Promise<{ job: string; parcel: Parcel }[]> {
     const jobs = [];
     for (const trial of this.#backlog) {
       if (this.#out.size >= window) break;
       this.#backlog.delete(trial);
-      const delivery: Delivery = { job: `job-${++this.#jobs}`, trial, granted: 0, charged: 0, silent: null };
+      const delivery: Delivery = {
+        job: `job-${++this.#jobs}`,
+        trial,
+        claimed: 0,
+        granted: 0,
+        charged: 0,
+        silent: null,
+      };
       // Once the budget is spent, thousands of trials need not go to a worker to be refused.
-      if (this.#refusing) this.#claim(delivery);
+      if (this.#refusing) await this.#claim(delivery);
       if (delivery.refusal) trial.resolve(unrun(delivery.refusal));
       else {
         trial.deliveries++;
@@ -74,7 +83,7 @@ export class Deliveries {
     if (delivery) delivery.silent ??= 0;
   }
 
-  hear({ job, worker, holder, wanted, charges, end }: Report): Answer {
+  async hear({ job, worker, holder, wanted, charges, end }: Report): Promise<Answer> {
     const over: Answer = { type: "answer", holder, granted: 0, over: true };
     const delivery = this.#out.get(job) ?? this.#givenUp.get(job);
     if (!delivery) return over;
@@ -94,7 +103,7 @@ export class Deliveries {
     if (end || trial.call.signal.aborted) return over;
 
     delivery.silent = 0;
-    if (wanted > delivery.granted && !delivery.refusal) this.#claim(delivery);
+    while (wanted > delivery.claimed && !delivery.refusal) await this.#claim(delivery);
     return { type: "answer", holder, granted: delivery.granted, refusal: delivery.refusal, over: false };
   }
 
@@ -141,10 +150,12 @@ export class Deliveries {
     this.#out.clear();
   }
 
-  #claim(delivery: Delivery): void {
-    delivery.refusal = delivery.trial.call.meter.claim() ?? undefined;
-    this.#refusing = delivery.refusal?.kind === "budget";
-    if (!delivery.refusal) delivery.granted++;
+  async #claim(delivery: Delivery): Promise<void> {
+    delivery.claimed++;
+    const refusal = await delivery.trial.call.meter.claim();
+    this.#refusing = refusal?.kind === "budget";
+    if (refusal) delivery.refusal = refusal;
+    else delivery.granted++;
   }
 
   #giveUp(delivery: Delivery): void {

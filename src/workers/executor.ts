@@ -79,7 +79,8 @@ export async function queueExecutor(
   }
 
   function fill(): void {
-    if (redis.status === "ready" && !closed) deliveries.next(WINDOW * fleet.capacity).forEach(send);
+    if (redis.status !== "ready" || closed) return;
+    void deliveries.next(WINDOW * fleet.capacity).then((jobs) => jobs.forEach(send));
   }
 
   async function look(): Promise<{ queued: Set<string>; gone: Set<string> }> {
@@ -107,9 +108,9 @@ export async function queueExecutor(
     fill();
   }
 
-  listener.on("message", (_channel, text) => {
+  listener.on("message", async (_channel, text) => {
     const message = readMessage(ToCoordinator, text);
-    if (message?.type === "report") tell(message.replyTo ?? message.worker, deliveries.hear(message));
+    if (message?.type === "report") tell(message.worker, await deliveries.hear(message));
     else if (message?.type === "left") fleet.leave(message.worker);
     else if (message && !closed) fleet.hear(message);
     fill();

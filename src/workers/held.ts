@@ -8,8 +8,6 @@ import type { Answer, Report } from "./messages.js";
 export interface Reporter {
   worker: string;
   send(report: Report): void;
-  /** Blocks until the answer comes. */
-  ask(report: Report): Answer | null;
   /** A claim took so long that the deadlines of running trials are no longer fair. */
   stalled(): void;
 }
@@ -22,7 +20,7 @@ export class Held implements Meter {
   readonly #controller = new AbortController();
   readonly #charges: Charge[] = [];
   readonly #waiting: (() => void)[] = [];
-  #used = 0;
+  #claims = 0;
   #wanted = 0;
   #granted = 0;
   #refusal: Fault | undefined;
@@ -40,34 +38,15 @@ export class Held implements Meter {
     return this.#controller.signal;
   }
 
-  /** Why the next claim will be turned down, if that is known. */
-  get refusal(): Fault | null {
-    if (this.signal.aborted) return STOPPED;
-    return this.#granted > this.#used ? null : (this.#refusal ?? null);
+  /** Asks for the first call ahead, so that the wait does not count against the trial's deadline. */
+  reserve(): Promise<Fault | null> {
+    return this.#grant(1);
   }
 
-  async prepare(): Promise<void> {
-    if (this.#isSettled()) return;
+  async claim(): Promise<Fault | null> {
     const began = performance.now();
-    const isFirst = this.#used === 0;
-    this.#wanted = this.#used + 1;
-    this.report();
-    while (!this.#isSettled() && this.#granted < this.#wanted) await this.#news();
-    // The first claim comes before the trial's deadline starts.
-    if (!isFirst && performance.now() - began > STALL_MS) this.reporter.stalled();
-  }
-
-  claim(): Fault | null {
-    if (!this.#isSettled()) {
-      const began = performance.now();
-      this.#wanted = this.#used + 1;
-      const answer = this.reporter.ask(this.#state());
-      if (performance.now() - began > STALL_MS) this.reporter.stalled();
-      if (answer) this.hear(answer);
-      else this.drop();
-    }
-    const { refusal } = this;
-    if (!refusal) this.#used++;
+    const refusal = await this.#grant(++this.#claims);
+    if (performance.now() - began > STALL_MS) this.reporter.stalled();
     return refusal;
   }
 
@@ -101,8 +80,15 @@ export class Held implements Meter {
     return new Promise((resolve) => this.#waiting.push(resolve));
   }
 
-  #isSettled(): boolean {
-    return this.#granted > this.#used || this.refusal !== null;
+  /** Waits until the coordinator has granted this many calls in all, or never will. */
+  async #grant(calls: number): Promise<Fault | null> {
+    if (calls > this.#wanted) {
+      this.#wanted = calls;
+      this.report();
+    }
+    while (!this.signal.aborted && this.#granted < calls && !this.#refusal) await this.#news();
+    if (this.signal.aborted) return STOPPED;
+    return this.#granted < calls ? (this.#refusal ?? null) : null;
   }
 
   #state(): Report {

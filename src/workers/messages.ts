@@ -56,8 +56,6 @@ const Report = z.object({
   job: z.string(),
   /** New each time that a job is taken, since Redis may hand one job out twice. */
   holder: z.string(),
-  /** Where to answer, if not on the worker's channel. */
-  replyTo: z.string().optional(),
   /** The calls that this delivery asks for in all. */
   wanted: z.number(),
   charges: z.array(Charge),

@@ -5,7 +5,6 @@ import type { Emit } from "../core/events.js";
 import { messageOf } from "../util/errors.js";
 import { oneLine, plural } from "../util/text.js";
 import { findSandbox } from "../workspace/sandbox.js";
-import type { BlockingLine } from "./blocking.js";
 import { Held, type Reporter } from "./held.js";
 import {
   type Answer,
@@ -26,7 +25,6 @@ export interface Workplace {
   worker: string;
   address: Address;
   redis: Redis;
-  blocking: BlockingLine;
   slots: LimitFunction;
   allowedUrls: string[];
   emit: Emit;
@@ -60,7 +58,6 @@ export class Shift {
     this.#reporter = {
       worker: place.worker,
       send: (report) => this.#send(report),
-      ask: (report) => place.blocking.ask(offer.run, report),
       stalled: () => {
         this.#stalledAt = performance.now();
       },
@@ -155,10 +152,10 @@ export class Shift {
       // A timeout counts against the skill, so it must not be the queue's doing.
       if ("fault" in result && result.fault.kind === "timeout" && this.#stalledAt > began) return "returned";
       if (!("fault" in result)) this.trials++;
-      else if (result.fault.kind === "fatal") {
+      else if (result.fault.kind === "fatal" || result.fault.kind === "quota") {
         return {
           ...result,
-          fault: { kind: "fatal", message: `On worker ${this.place.worker}: ${result.fault.message}` },
+          fault: { ...result.fault, message: `On worker ${this.place.worker}: ${result.fault.message}` },
         };
       }
       return result;

@@ -2,7 +2,6 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { LimitFunction } from "p-limit";
-import type { Agent } from "../core/agent.js";
 import { Config } from "../core/config.js";
 import type { Emit } from "../core/events.js";
 import { poolFor, unrun } from "../trial/pool.js";
@@ -76,13 +75,6 @@ export class Site {
 }
 
 async function runHeld(bench: Bench, spec: TrialSpec, held: Held): Promise<TrialResult> {
-  await held.prepare();
-  if (held.refusal) return unrun(held.refusal);
-  // The trial gives the agent a meter of its own, which only claims and charges.
-  const agent: Agent = {
-    ...bench.agent,
-    run: (task, { signal, meter }) =>
-      bench.agent.run(task, { signal, meter: { ...meter, prepare: () => held.prepare() } }),
-  };
-  return runTrial({ ...bench, agent }, spec, { signal: held.signal, meter: held });
+  const refusal = await held.reserve();
+  return refusal ? unrun(refusal) : runTrial(bench, spec, { signal: held.signal, meter: held });
 }

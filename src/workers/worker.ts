@@ -4,7 +4,6 @@ import { hostname } from "node:os";
 import pLimit from "p-limit";
 import type { Emit } from "../core/events.js";
 import { plural } from "../util/text.js";
-import { blockingLine } from "./blocking.js";
 import { BEAT_MS, readMessage, ToWorker } from "./messages.js";
 import { ALL_WORKERS, channelOf, openLine, readAddress, removeEnded, within } from "./redis.js";
 import { Shift, type Workplace } from "./shift.js";
@@ -24,8 +23,7 @@ export async function work(
   const address = readAddress(queue);
   const worker = `${hostname()}-${randomBytes(4).toString("hex")}`;
   const { redis, listener } = await openLine(address, [channelOf(address, ALL_WORKERS), channelOf(address, worker)]);
-  const blocking = blockingLine(address, worker);
-  const place: Workplace = { worker, address, redis, blocking, slots: pLimit(concurrency), allowedUrls, emit };
+  const place: Workplace = { worker, address, redis, slots: pLimit(concurrency), allowedUrls, emit };
   const shifts = new Map<string, Shift>();
   let leaving: Promise<unknown> = Promise.resolve();
   let trials = 0;
@@ -72,7 +70,6 @@ export async function work(
   clearInterval(timer);
   for (const run of [...shifts.keys()]) leave(run, false);
   await leaving;
-  await blocking.close();
   await within(BEAT_MS, redis.quit());
   redis.disconnect();
   listener.disconnect();

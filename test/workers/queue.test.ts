@@ -22,19 +22,19 @@ describe("deliveries", () => {
     const deliveries = new Deliveries(() => {});
     const call = makeCall();
     const trial = deliveries.add({}, call);
-    const [first] = deliveries.next(1);
-    expect(deliveries.hear(report(first.job, "a"))).toMatchObject({ granted: 1, over: false });
-    expect(deliveries.hear(report(first.job, "a"))).toMatchObject({ granted: 1, over: false });
-    expect(deliveries.hear(report(first.job, "b"))).toMatchObject({ granted: 0, over: true });
+    const [first] = await deliveries.next(1);
+    expect(await deliveries.hear(report(first.job, "a"))).toMatchObject({ granted: 1, over: false });
+    expect(await deliveries.hear(report(first.job, "a"))).toMatchObject({ granted: 1, over: false });
+    expect(await deliveries.hear(report(first.job, "b"))).toMatchObject({ granted: 0, over: true });
 
     const silent = { queued: new Set(), gone: new Set() };
     expect(Array.from({ length: 30 }, () => deliveries.beat(silent)).indexOf(1)).toBe(29);
-    const [second] = deliveries.next(1);
+    const [second] = await deliveries.next(1);
     const late = report(first.job, "a", { wanted: 2, charges: [charge], end: result(1) });
-    for (const each of [late, late]) expect(deliveries.hear(each)).toMatchObject({ granted: 0, over: true });
-    deliveries.hear(report(second.job, "b"));
+    for (const each of [late, late]) expect(await deliveries.hear(each)).toMatchObject({ granted: 0, over: true });
+    await deliveries.hear(report(second.job, "b"));
     const done = report(second.job, "b", { charges: [charge], end: result(2) });
-    for (const each of [done, done]) deliveries.hear(each);
+    for (const each of [done, done]) await deliveries.hear(each);
     expect([await trial, call.meter.calls, call.meter.charges.length]).toEqual([result(2), 2, 2]);
   });
 
@@ -43,28 +43,29 @@ describe("deliveries", () => {
     const call = makeCall();
     const trial = deliveries.add({}, call);
     for (let beat = 0; beat < 20; beat++) {
-      for (const { job } of deliveries.next(1)) deliveries.hear(report(job, "a"));
+      for (const { job } of await deliveries.next(1)) await deliveries.hear(report(job, "a"));
       deliveries.beat({ queued: new Set(), gone: new Set(["a"]) });
     }
     expect([(await trial).fault.kind, call.meter.calls]).toEqual(["outage", 3]);
   });
 
-  test("whatever workers report, the calls granted are those claimed from the budget", () => {
+  test("whatever workers report, the calls granted are those claimed from the budget", async () => {
     const step = fc.record({
       job: fc.nat(7),
       holder: fc.constantFrom("a", "b"),
       wanted: fc.nat(3),
       beat: fc.boolean(),
     });
-    fc.assert(
-      fc.property(fc.array(step, { maxLength: 60, size: "max" }), fc.nat(6), (steps, limit) => {
+    await fc.assert(
+      fc.asyncProperty(fc.array(step, { maxLength: 60, size: "max" }), fc.nat(6), async (steps, limit) => {
         const deliveries = new Deliveries(() => {});
         const call = makeCall({ limit });
         for (let count = 0; count < 3; count++) deliveries.add({}, call);
         const granted = new Map();
         for (const { job, holder, wanted, beat } of steps) {
-          for (const each of deliveries.next(2)) deliveries.sent(each.job);
-          const answer = deliveries.hear(report(`job-${job}`, holder, { wanted }));
+          for (const each of await deliveries.next(2)) deliveries.sent(each.job);
+          const heard = () => deliveries.hear(report(`job-${job}`, holder, { wanted }));
+          const [answer] = await Promise.all([heard(), heard()]);
           if (!answer.over) granted.set(`${job} ${holder}`, answer.granted);
           if (beat) deliveries.beat({ queued: new Set(), gone: new Set(["a"]) });
         }

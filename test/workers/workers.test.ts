@@ -177,7 +177,7 @@ describe.skipIf(!REDIS)("workers", () => {
     }
   });
 
-  test("a claim that cannot be awaited still goes to the coordinator's budget", async () => {
+  test("a judge's claim also goes to the coordinator's budget", async () => {
     const redis = await openRedis();
     await redis.worker();
     const repo = await world({
