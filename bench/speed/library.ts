@@ -14,23 +14,29 @@ export function simulatedAnswer({ model, system, input }: { model: string; syste
   return `${new RegExp(`For ${topic} say (\\w+)`).exec(system)?.[1] ?? "unsure"} (${Math.random()})`;
 }
 
-/** `flawed` skills have a wrong rule that two cases depend on. Skills ship in fours. */
+/** `flawed` skills have a wrong rule that two cases depend on. Skills ship in fours, or all `together`. */
 export function library({
   url,
   skills,
   flawed,
   concurrency,
+  together = false,
+  cases: size = CASES,
+  loading = "inline",
 }: {
   url: string;
   skills: number;
   flawed: number;
   concurrency: number;
+  together?: boolean;
+  cases?: number;
+  loading?: string;
 }): string {
   const names = Array.from({ length: skills }, (_, index) => `skill-${String(index).padStart(4, "0")}`);
   const files: Record<string, string> = { "AGENTS.md": names.map((name) => `- ratchet://skill/${name}\n`).join("") };
   const deployments: Record<string, string[]> = {};
   for (const [index, name] of names.entries()) {
-    const topics = Array.from({ length: CASES / 2 }, (_, topic) => `t${index}x${topic}`);
+    const topics = Array.from({ length: size / 2 }, (_, topic) => `t${index}x${topic}`);
     const rules = topics.map((topic, at) => `- For ${topic} say ${index < flawed && at === 0 ? "wrong" : "right"}.\n`);
     const cases = topics.flatMap((topic) =>
       ["Tell me", "Write"].map(
@@ -46,9 +52,9 @@ export function library({
   }
   const role = (model: string): object => ({ provider: "openai", model, baseUrl: url });
   const config = {
-    agent: { ...role("agent"), loading: "inline" },
+    agent: { ...role("agent"), loading },
     improver: role("improver"),
-    deployments,
+    ...(!together && { deployments }),
     concurrency,
     budget: { calls: 1e6 },
   };
