@@ -1,9 +1,10 @@
-// Writes the JSON Schemas that editors use, from the zod schemas that Ratchet validates with.
+// Writes the JSON Schemas that editors use, and the manual's reference, from the zod schemas that Ratchet validates with.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { Config } from "../src/core/config.js";
 import { NativeCase, SettingsFile } from "../src/suite/schema.js";
+import { referencePage } from "./reference.js";
 
 const cases = z.array(NativeCase);
 const SOURCES = {
@@ -30,4 +31,5 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const folder = new URL("../schemas/", import.meta.url);
   mkdirSync(folder, { recursive: true });
   for (const [name, text] of Object.entries(schemaFiles())) writeFileSync(new URL(name, folder), text);
+  writeFileSync(new URL("../docs/reference.md", import.meta.url), await referencePage());
 }

@@ -89,12 +89,12 @@ export const Config = z.strictObject({
     .record(z.string(), z.union([z.string(), z.array(z.string())]))
     .optional()
     .describe("Whose queue each skill's proposals are in; `*` stands for the rest. Default: CODEOWNERS."),
-  repeats: count.max(100_000).default(3),
-  concurrency: count.max(4096).default(8),
+  repeats: count.max(100_000).default(3).describe("Trials of each case in each arm."),
+  concurrency: count.max(4096).default(8).describe("Trials at once."),
   budget: z
     .strictObject({
       attempts: count.default(8).describe("Proposals for each skill."),
-      calls: count.default(5000),
+      calls: count.default(5000).describe("For one command, like `usd` and `minutes`. A retry is a call."),
       usd: z.number().positive().default(5),
       minutes: z.number().positive().max(20_000).default(60),
     })
@@ -102,9 +102,9 @@ export const Config = z.strictObject({
   gate: z
     .strictObject({
       alpha: z.number().gt(0).max(0.5).default(0.05).describe("The chance of a false gain in one sweep of a skill."),
-      requireHeldoutGain: z.boolean().default(false),
+      requireHeldoutGain: z.boolean().default(false).describe("Queue a change only if held-out cases gain too."),
       offerTrades: z.boolean().default(true).describe("Offer a change that mends many cases and breaks a few."),
-      maxEditChars: count.default(600),
+      maxEditChars: count.default(600).describe("The size of an improver's change."),
       heldoutLimit: count.default(20).describe("Consultations after which a held-out case counts as worn."),
     })
     .prefault({}),
