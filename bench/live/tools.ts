@@ -21,10 +21,11 @@ export interface Terms {
   small: boolean;
   calls: number;
   seed: number;
-  answerTokens: number;
 }
 
-const IMPROVER_TOKENS = 512;
+/** The longest replies. A large model may think first. */
+const limitsOf = ({ small }: Terms) =>
+  small ? { answerTokens: 16, improverTokens: 512 } : { answerTokens: 4096, improverTokens: 8192 };
 
 export interface Night {
   /** The top of the queued stack, and the best trade. */
@@ -65,7 +66,8 @@ export async function runRatchet(task: Task, terms: Terms, onEvent?: (event: Rat
   }
 }
 
-function filesOf(task: Task, { url, model, small, calls, answerTokens }: Terms): Record<string, string> {
+function filesOf(task: Task, terms: Terms): Record<string, string> {
+  const { url, model, small, calls } = terms;
   const role = { provider: "openai", model, baseUrl: url, temperature: 0, timeout: 3600 };
   const cases = (split: "regression" | "heldout") =>
     JSON.stringify(
@@ -73,7 +75,7 @@ function filesOf(task: Task, { url, model, small, calls, answerTokens }: Terms):
     );
   return {
     "ratchet.yaml": JSON.stringify({
-      agent: { ...role, loading: "inline", maxTokens: answerTokens },
+      agent: { ...role, loading: "inline", maxTokens: limitsOf(terms).answerTokens },
       improver: { ...role, small },
       concurrency: 1,
       sandbox: "off",
@@ -90,7 +92,7 @@ function filesOf(task: Task, { url, model, small, calls, answerTokens }: Terms):
 export async function runGepa(task: Task, terms: Terms, python: string): Promise<Skill> {
   const job = {
     ...terms,
-    improverTokens: terms.small ? IMPROVER_TOKENS : 8192,
+    ...limitsOf(terms),
     opening: systemPrompt([{ ...task.skill, body: "" }], "inline"),
     body: task.skill.body,
     regression: rowsOf(task, "regression"),
@@ -102,14 +104,20 @@ export async function runGepa(task: Task, terms: Terms, python: string): Promise
 }
 
 /** For each `test` row, whether the model gets it right with this skill. */
-export async function score(task: Task, skill: Skill, { url, model, answerTokens }: Terms): Promise<boolean[]> {
+export async function score(task: Task, skill: Skill, terms: Terms): Promise<boolean[]> {
+  const { url, model } = terms;
   const right: boolean[] = [];
   for (const { input, label } of rowsOf(task, "test")) {
     const messages = [
       { role: "system", content: systemPrompt([skill], "inline") },
       { role: "user", content: input },
     ];
-    const { message } = await complete(url, { model, messages, temperature: 0, max_tokens: answerTokens });
+    const { message } = await complete(url, {
+      model,
+      messages,
+      temperature: 0,
+      max_tokens: limitsOf(terms).answerTokens,
+    });
     right.push(message.content?.trim() === label);
   }
   return right;

@@ -33,6 +33,10 @@ const roleFields = {
     .regex(/^[a-z]+$/, "Give the provider's word, such as none, low, medium or high")
     .optional()
     .describe("How hard the model thinks, such as `low` or `high`. Sent only when set."),
+  small: z
+    .boolean()
+    .optional()
+    .describe("The model is too small to drive tools, so it is asked short, narrow questions."),
   maxTokens: count.optional().describe("The longest reply to one call."),
   maxTurns: count.optional().describe("Model calls in one trial or one proposal."),
   timeout: z.number().positive().max(86_400).optional().describe("Seconds for one trial, proposal or judgment."),

@@ -121,7 +121,7 @@ export function hostedModel(endpoint: Endpoint, api: Api, emit: Emit): Model {
     }
   }
 
-  return { name, small: false, complete, close: async () => endpoint.transport.close() };
+  return { name, small: role.small ?? false, complete, close: async () => endpoint.transport.close() };
 }
 
 function aborted(): Result<never> {

@@ -37,8 +37,8 @@ export function agentSettings(config: Config): AgentSettings {
 
 /** The part of a role that says which model answers and how it is reached. */
 export function connectionOf(role: Role): Role {
-  const { provider, model, baseUrl, api, stream, apiKeyEnv, headers, login, command } = role;
-  return { provider, model, baseUrl, api, stream, apiKeyEnv, headers, login, command };
+  const { provider, model, baseUrl, api, stream, apiKeyEnv, headers, login, command, small } = role;
+  return { provider, model, baseUrl, api, stream, apiKeyEnv, headers, login, command, small };
 }
 
 /** By default the agent's provider and model, without the limits that were chosen for single trials. */
