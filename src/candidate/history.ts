@@ -1,6 +1,7 @@
 import { type Bindings, boundHash, type Moved, movedBindings } from "../core/bindings.js";
 import { type Candidate, CandidateFacts } from "../core/candidate.js";
 import { changeIn } from "../core/change.js";
+import type { Finding } from "../core/finding.js";
 import type { LedgerRecord } from "../core/record.js";
 import { type Active, type Adoption, type Decision, isOpen, type Refusal, Rulings } from "./rulings.js";
 
@@ -15,6 +16,10 @@ export interface Clash {
   refusal: Refusal;
   message: string;
   fix: string;
+}
+
+export function clashFindings({ clashes }: History): Finding[] {
+  return clashes.map(({ message, fix }) => ({ level: "error", code: "decision-clash", message, fix }));
 }
 
 /** There is no adoption if the change came in by git alone. */

@@ -251,6 +251,7 @@ export const TestRecord = TestBody.extend(envelope);
 export const AdoptRecord = AdoptBody.extend(envelope);
 export const RejectRecord = RejectBody.extend(envelope);
 export const RollbackRecord = RollbackBody.extend(envelope);
+export const RepairRecord = RepairBody.extend(envelope);
 
 /** Any record, as commands list it. */
 export const ListedRecord = z.discriminatedUnion("type", [
@@ -264,6 +265,6 @@ export const ListedRecord = z.discriminatedUnion("type", [
   AdoptRecord,
   RejectRecord,
   RollbackRecord,
-  RepairBody.extend(envelope),
+  RepairRecord,
   PublicationBody.extend(envelope),
 ]);

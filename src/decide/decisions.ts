@@ -1,10 +1,11 @@
 import { changesBetween } from "../candidate/changes.js";
 import type { History } from "../candidate/history.js";
-import { isQueued } from "../core/candidate.js";
+import { type Changes, isQueued } from "../core/candidate.js";
 import type { BodyOf, LedgerRecord, WholeRecord } from "../core/record.js";
 import { Ledger } from "../ledger/ledger.js";
+import { deletedByHand, restoreStored } from "../ledger/restore.js";
 import { citeTranscripts } from "../ledger/transcripts.js";
-import { citedBy, verifyLedger } from "../ledger/verify.js";
+import { citedBy, isAltered, REPAIR, verifyLedger } from "../ledger/verify.js";
 import { bindingsOf } from "../project/bindings.js";
 import { commitDecision, DECISION_LOCK } from "../project/decision-commit.js";
 import { Project } from "../project/project.js";
@@ -142,9 +143,24 @@ function isLive(history: History, verdict: VerdictRecord): boolean {
 }
 
 /** Once the skill moves on, its bytes no longer show which adoptions git took back, so the next one names them. */
-export function revertedOf({ rulings }: History, skill: string): { reverted?: string[] } {
+function revertedOf({ rulings }: History, skill: string): { reverted?: string[] } {
   const reverted = [...rulings.reverted].filter((each) => each.skill === skill).map((each) => each.hash);
   return reverted.length > 0 ? { reverted } : {};
+}
+
+/** The record of a stack that git brought into the skill at `commit`, as by a merge. */
+export function adoptionOf(
+  { ledger }: Project,
+  history: History,
+  stack: VerdictRecord[],
+  commit: string,
+): Omit<BodyOf<"adopt">, "by" | "reason"> {
+  const [{ base: baseline }, { skill, version, trade }] = [stack[0], stack.at(-1)] as [VerdictRecord, VerdictRecord];
+  const changes: Changes = {};
+  for (const [path, change] of stack.flatMap((step) => Object.entries(ledger.open(step).detail.changes)))
+    changes[path] = { ...change, before: (changes[path] ?? change).before };
+  const facts = { skill, candidates: stack.map(({ candidate }) => candidate), baseline, version, changes, commit };
+  return { type: "adopt", ...facts, forced: false, ...(trade && { trade }), ...revertedOf(history, skill) };
 }
 
 export function rejectionOf(
@@ -160,15 +176,21 @@ export function rejectionOf(
 
 /** A decision reads everything anew under its lock, and trusts only records that it has verified, never the index. */
 function deciding<T>(opened: Project, work: (project: Project, by: string, head: string) => Promise<T>): Promise<T> {
-  return withLock(opened.root, DECISION_LOCK, "recording a decision", async () => {
+  const { root } = opened;
+  return withLock(root, DECISION_LOCK, "recording a decision", async () => {
     const head = await opened.head();
-    const { records, findings } = verifyLedger(opened.root);
-    const damage = findings.find((finding) => finding.level === "error");
-    if (damage)
-      throw new RatchetError("refused", damage.message, { file: damage.file, fix: "Run `ratchet ledger verify`." });
-    const project = new Project(opened, opened.config, new Ledger(opened.root, records));
+    const { records, findings, missing } = verifyLedger(root);
+    const altered = findings.find(isAltered);
+    if (altered) throw new RatchetError("refused", altered.message, altered);
+    const project = new Project(opened, opened.config, new Ledger(root, records));
     project.cachesSuites = false;
-    return work(project, await identity(opened.root), head);
+    if (missing.length > 0) {
+      // The decision's commit would make the loss last.
+      const [file] = await deletedByHand(root);
+      if (file) throw new RatchetError("refused", "This file has been deleted, and not by git.", { file, fix: REPAIR });
+      await restoreStored(root, missing, project.skills);
+    }
+    return work(project, await identity(root), head);
   });
 }
 

@@ -63,7 +63,7 @@ export function prepareLedger(root: string): void {
 /** Reads a record and checks it against its hash. Its type may be one that a later release added. */
 export function readRecord(root: string, file: string): WholeRecord {
   const damaged = (problem: string): RatchetError =>
-    new RatchetError("refused", problem, { file, fix: "Restore it from git, then run `ratchet ledger verify`." });
+    new RatchetError("refused", problem, { file, fix: "Restore it from git: `ratchet ledger repair` says how." });
   let raw: unknown;
   try {
     raw = JSON.parse(readFileSync(join(root, file), "utf8"));

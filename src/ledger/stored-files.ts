@@ -23,6 +23,6 @@ export function loadFile(root: string, hash: string): Buffer {
   if (bytes && sha256(bytes) === hash) return bytes;
   throw new RatchetError("refused", `This file ${bytes ? "has been altered" : "is missing"}.`, {
     file,
-    fix: "Restore it from git.",
+    fix: "Run `ratchet ledger repair`.",
   });
 }

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { clashFindings, History } from "../candidate/history.js";
 import { Finding } from "../core/finding.js";
 import { deletedRecords, verifyLedger } from "../ledger/verify.js";
 import { recoverDecision } from "../project/decision-commit.js";
-import { locate } from "../project/project.js";
+import { locate, openProject } from "../project/project.js";
+import { orFinding } from "../status/gather.js";
 import { commitOf } from "../util/git.js";
 import { defineOperation } from "./operation.js";
 
@@ -13,7 +15,10 @@ export const operation = defineOperation({
     const { root } = await locate(directory);
     await recoverDecision(root);
     const { records, findings } = verifyLedger(root);
-    if (await commitOf(root, "HEAD")) findings.push(...(await deletedRecords(root)));
+    if (await commitOf(root, "HEAD")) findings.push(...(await deletedRecords(root, records)));
+    // The ledger can be verified while the config is broken.
+    const skills = await orFinding([], "config-invalid", async () => (await openProject(directory)).skills);
+    findings.push(...clashFindings(new History(records, skills)));
     return { ok: findings.every((finding) => finding.level !== "error"), records: records.length, findings };
   },
   exitCode: ({ ok }) => (ok ? 0 : 1),

@@ -172,7 +172,7 @@ async function isCommitted(root: string, intent: Intent): Promise<boolean> {
   return messages.includes(trailerOf(intent));
 }
 
-async function requireNoMerge(root: string): Promise<void> {
+export async function requireNoMerge(root: string): Promise<void> {
   const folder = (await git(root, ["rev-parse", "--absolute-git-dir"])).trim();
   const states = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
   if (states.some((state) => existsSync(join(folder, state)))) {

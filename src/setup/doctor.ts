@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Role } from "../core/config.js";
 import type { Emit } from "../core/events.js";
 import { identity } from "../decide/decisions.js";
-import { verifyLedger } from "../ledger/verify.js";
+import { isAltered, REPAIR, verifyLedger } from "../ledger/verify.js";
 import { suiteOrNull } from "../project/bindings.js";
 import { allDeployments } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
@@ -125,9 +125,9 @@ async function skillsOf(project: Project): Promise<Outcome> {
 }
 
 function ledgerOf(root: string): Outcome {
-  const { records, findings } = verifyLedger(root);
-  const damage = findings.find((finding) => finding.level === "error");
-  if (damage)
-    throw new RatchetError("refused", damage.message, { file: damage.file, fix: "Run `ratchet ledger verify`." });
+  const { records, findings, missing } = verifyLedger(root);
+  const altered = findings.find(isAltered);
+  if (altered) throw new RatchetError("refused", altered.message, altered);
+  if (missing.length > 0) return { warning: `It lacks ${plural(missing.length, "file")}. ${REPAIR}` };
   return plural(records.length, "record");
 }

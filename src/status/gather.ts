@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { History } from "../candidate/history.js";
+import { clashFindings, History } from "../candidate/history.js";
 import { boundHash } from "../core/bindings.js";
 import type { Candidate } from "../core/candidate.js";
 import { CONFIG_FILE } from "../core/config.js";
@@ -59,7 +59,8 @@ export async function gather(project: Project): Promise<Gathered> {
     head ? recentCaseFiles(root, IDLE_DAYS) : [],
   ]);
   const bySkill = groupBy<LedgerRecord>(records, (record) => ("skill" in record ? [record.skill] : []));
-  const past: Past = { history: new History(records), bySkill, current };
+  const past: Past = { history: new History(records, project.skills), bySkill, current };
+  findings.push(...clashFindings(past.history));
   const fresh = new Set([...recent, ...uncommitted.map((file) => relativePath(root, join(top, file)))]);
 
   const { skills } = project;

@@ -45,6 +45,27 @@ export async function gitBytes(root: string, args: string[], options: GitOptions
   }
 }
 
+/** The bytes of these objects, in one call. */
+export async function blobsOf(root: string, objects: string[]): Promise<Buffer[]> {
+  const output = await gitBytes(root, ["cat-file", "--batch=%(objectsize)"], { input: objects.join("\n") });
+  let end = -1;
+  return objects.map(() => {
+    const start = output.indexOf("\n", end + 1) + 1;
+    end = start + Number(output.subarray(end + 1, start).toString());
+    return output.subarray(start, end);
+  });
+}
+
+/** The files that `log` or `diff-tree` shows as written, each with its object. */
+export async function writtenFiles(root: string, [command = "", ...args]: string[]): Promise<[string, string][]> {
+  const raw = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--relative", "--diff-filter=AM"];
+  const output = await git(root, [command, ...raw, ...args]);
+  return [...output.matchAll(/:\d+ 100\d+ \w+ (\w+) \w\0([^\0]+)/g)].map(([, object = "", file = ""]) => [
+    file,
+    object,
+  ]);
+}
+
 export class GitError extends Error {}
 
 /** A pathspec that matches this path alone, whatever characters it holds. */

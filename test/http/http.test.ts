@@ -73,6 +73,7 @@ describe("the routes", () => {
     record: "reads any path",
     docs: "writes pages for a person to commit",
     gc: "deletes branches and files of the server's clone",
+    "ledger repair": "follows a person's work in git",
     "heldout split": "rewrites case files for a person to commit",
     "heldout rotate": "rewrites case files for a person to commit",
     "receipt verify": "reads any path",

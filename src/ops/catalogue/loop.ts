@@ -24,4 +24,9 @@ export const DECISIONS = {
     effect: "read",
     load: () => import("../ledger-verify.js"),
   },
+  "ledger repair": {
+    summary: "Make the ledger whole after a revert, a cherry-pick or a clash",
+    effect: "decide",
+    load: () => import("../ledger-repair.js"),
+  },
 } as const satisfies Record<string, Entry>;
