@@ -3,7 +3,7 @@ import type { Case, CaseSet, Check } from "../core/suite.js";
 import type { Project } from "../project/project.js";
 import { caseHash } from "../suite/case.js";
 import { RatchetError } from "../util/errors.js";
-import { buildChecks, newCase } from "./checks.js";
+import { buildChecks, buildFiles, newCase } from "./checks.js";
 import { closeDraft, type Draft, draftFile } from "./drafts.js";
 import { canRewrite, isNative, rewriteCase } from "./rewrite.js";
 import { isSimilar } from "./similar.js";
@@ -47,7 +47,10 @@ export async function acceptDrafts(project: Project, drafts: Draft[]): Promise<A
 function append({ change, skill, cases, draft, checks }: Acceptance): Case {
   const { set, input, applies, tags, note } = draft;
   // The id may appear in a verdict, so it tells nothing of a held-out input.
-  const item = newCase({ id: `${draft.origin}-${draft.id}`, set, input, applies, tags, checks, note });
+  const item = newCase(
+    { id: `${draft.origin}-${draft.id}`, set, input, applies, tags, checks, note },
+    buildFiles(draft.files ?? [], draftFile(draft.id)),
+  );
   const namesake = cases.find(({ id }) => id === item.id);
   if (namesake?.hash === item.hash) return namesake;
   const twin = namesake ?? cases.find((other) => other.set !== set && isSimilar(other.input, input));

@@ -1,39 +1,64 @@
 import { z } from "zod";
+import { criteriaOf } from "../core/grade.js";
 import type { Skill } from "../core/skill.js";
 import type { Case } from "../core/suite.js";
 import { textOf } from "../parse/decode.js";
 import { plural } from "../util/text.js";
-import type { DraftCheck } from "./checks.js";
+import { buildChecks, buildFiles, type DraftCheck, outcomeFor } from "./checks.js";
 import type { Question } from "./drafter.js";
-import { aboutChecks, aboutSkill, ModelCheck, prove, tagged } from "./proof.js";
+import { draftId } from "./drafts.js";
+import { aboutChecks, aboutSkill, ModelCheck, ModelFiles, prove, tagged } from "./proof.js";
 
 const Reply = z.object({
   good: z.string(),
+  goodFiles: ModelFiles,
   bad: z.string(),
+  badFiles: ModelFiles,
   checks: z.array(z.object({ criterion: z.number(), ...ModelCheck.shape })),
 });
 
-export function criteriaOf(item: Case): string[] {
-  return item.checks.flatMap((check) => (check.kind === "judge" && !check.negated ? check.criterion : []));
+export function convertible(item: Case): string[] {
+  return criteriaOf(item).flatMap(({ criterion, negated }) => (negated ? [] : criterion));
+}
+
+export function conversionId(skill: Skill, item: Case): string {
+  return draftId({ skill: skill.name, input: item.input, replaces: { ...item, criteria: [] } });
 }
 
 /** Asks for scripted checks in place of a visible case's prose. Each criterion must be proved by its own checks. */
 export function conversion(skill: Skill, item: Case): Question {
-  const criteria = criteriaOf(item);
+  const criteria = convertible(item);
   return {
     skill: skill.name,
     origin: "converted",
     name: `convert ${item.id} ${item.hash}`,
     reply: Reply,
+    closes: conversionId(skill, item),
     prompt: (small) => prompt(skill, item, small),
     async settle(value) {
       const reply = Reply.safeParse(value);
       if (!reply.success) return "unreadable";
       const { good, bad, checks } = reply.data;
+      const written = { goodFiles: buildFiles(reply.data.goodFiles), badFiles: buildFiles(reply.data.badFiles) };
+      const answers = {
+        good,
+        bad,
+        ...written,
+        files: item.files,
+        asked: [item.input, ...(item.followUps ?? [])].join("\n"),
+      };
+      const present = [...item.checks];
       const proofs = [];
       for (const [index, criterion] of criteria.entries()) {
         const own = checks.filter((check) => check.criterion === index + 1);
-        if (own.length > 0) proofs.push({ criterion, proof: await prove(own, { good, bad }) });
+        if (own.length === 0) continue;
+        let proof = await prove(own, answers, present);
+        const built = typeof proof === "string" ? [] : await buildChecks(proof);
+        // The author's own right answer outranks the model's.
+        const onReply = built.filter(({ kind }) => !kind.startsWith("file-"));
+        if (item.reference && (await outcomeFor(onReply, item.reference)) === "fail") proof = "good-fails";
+        else present.push(...built);
+        proofs.push({ criterion, proof });
       }
       const proved = proofs.filter(({ proof }) => typeof proof !== "string");
       const [first] = proofs;
@@ -47,7 +72,7 @@ export function conversion(skill: Skill, item: Case): Question {
         why: [heading, ...replaced.map((criterion) => `- ${criterion}`)].join("\n"),
         input: item.input,
         applies: item.applies,
-        tags: ["model-written"],
+        tags: [],
         expected: proved.flatMap(({ proof }) => proof as DraftCheck[]),
         good,
         bad,
@@ -62,14 +87,15 @@ function prompt(skill: Skill, item: Case, small: boolean): string {
   const files = Object.entries(item.files).map(
     ([path, file]) => `${path}:\n${file.encoding === "utf8" ? textOf(file) : "(not text)"}`,
   );
-  const criteria = criteriaOf(item).map((criterion, index) => `${index + 1}. ${criterion}`);
+  const criteria = convertible(item).map((criterion, index) => `${index + 1}. ${criterion}`);
   return [
     aboutSkill(skill, small),
     tagged("request", item.input, room),
     files.length > 0 && tagged("files", files.join("\n\n"), room),
     item.note && tagged("right-answer", item.note, room / 2),
     tagged("criteria", criteria.join("\n"), room * 2),
-    `Turn criteria into checks, but only where matching text settles the criterion. Leave out any that needs judgment, or is about files, tools or actions. ${aboutChecks(small)}`,
+    `Turn criteria into checks, but only where matching text settles the criterion. Leave out any that needs judgment, or is about ${small ? "files, " : ""}tools or actions. ${aboutChecks(small, true)}`,
+    !small && 'Where the request asks for work on files, "goodFiles" and "badFiles" hold what each answer writes.',
     'Reply with "good": a short answer to the request that meets every criterion; "bad": a plausible answer that breaks each criterion that you check; "checks": a list, in which each check also has "criterion", the number that it stands for. The list may be empty.',
   ]
     .filter(Boolean)

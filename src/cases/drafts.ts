@@ -35,6 +35,7 @@ const Stored = z.object({
   origin: Origin,
   why: z.string(),
   input: z.string().min(1),
+  files: z.array(z.object({ path: z.string(), content: z.string() })).optional(),
   applies: z.boolean(),
   tags: z.array(z.string().min(1)),
   expected: z.array(DraftCheck),

@@ -26,7 +26,7 @@ export const MovedCases = z.object({
 export type MovedCases = z.infer<typeof MovedCases>;
 
 /** A number in [0, 1) that depends on a case's id and on nothing else. */
-const lotOf = ({ id }: Case): number => Number.parseInt(sha256(`heldout ${id}`).slice(0, 8), 16) / 2 ** 32;
+export const lotOf = ({ id }: Case): number => Number.parseInt(sha256(`heldout ${id}`).slice(0, 8), 16) / 2 ** 32;
 
 /** Holds out the regression cases whose lot falls below `share`. One that was rotated is never held out again. */
 export function split(project: Project, name: string, share: number): Promise<MovedCases> {

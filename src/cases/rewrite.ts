@@ -50,7 +50,7 @@ function spliced(text: string, item: Case, { criteria, checks, tags }: Rewrite):
   expected.items = expected.items.filter((check) => keepsSomething(check, criteria));
   for (const check of checks) expected.add(document.createNode(check));
   node.set("expected", expected);
-  node.set("tags", document.createNode(tags, { flow: true }));
+  if (tags.length > 0) node.set("tags", document.createNode(tags, { flow: true }));
   // An id that was made from the case's content would change with it.
   if (!node.has("id")) node.items.unshift(document.createPair("id", item.id));
   Object.assign(node, { commentBefore: null, comment: null, spaceBefore: false });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { draftQuestions } from "../cases/draft.js";
 import { askAll, Drafted, estimateQuestions } from "../cases/drafter.js";
+import { mixOf } from "../cases/invent.js";
 import { Spent } from "../core/events.js";
 import { Stop } from "../core/record.js";
 import { openProject } from "../project/project.js";
@@ -25,13 +26,23 @@ export const operation = defineOperation({
     const project = await openProject(context.directory, asked);
     const skill = project.skill(asked.skill);
     return withRun(project, runOptions("cases draft", skill.path, asked, context), async (run) => {
-      const questions = await draftQuestions(project, skill, { ...asked, seed: run.seed("draft") }, run.emit);
+      const questions = await draftQuestions(
+        project,
+        skill,
+        { ...asked, kinds: mixOf(asked.count), seed: run.seed("draft") },
+        run.emit,
+      );
       return { skill: skill.name, ...(await askAll(run, questions)), spent: run.spent(), stopped: run.stopped };
     });
   },
   async estimate(asked, { directory, emit }) {
     const project = await openProject(directory, asked);
-    const questions = await draftQuestions(project, project.skill(asked.skill), { ...asked, seed: 0 }, emit);
+    const questions = await draftQuestions(
+      project,
+      project.skill(asked.skill),
+      { ...asked, kinds: mixOf(asked.count), seed: 0 },
+      emit,
+    );
     return estimateQuestions(project.config, questions);
   },
   exitCode: ({ unanswered }) => (unanswered > 0 ? 3 : 0),

@@ -12,6 +12,7 @@ const Listed = z.object({
   skill: z.string(),
   set: DraftSet,
   input: z.string(),
+  files: z.array(z.object({ path: z.string(), content: z.string() })).default([]),
   applies: z.boolean(),
   tags: z.array(z.string()),
   checks: z.array(z.string()),

@@ -64,6 +64,55 @@ test("a draft is dropped unless the graders pass its good answer and fail its ba
   expect(dropped.map(({ why }) => why)).toEqual(table.map(([, why]) => why));
 });
 
+const SCHEMA = {
+  input: "Add a rack to schema.yml.",
+  files: [{ path: "schema.yml", content: "nodes: []" }],
+  good: "Added.",
+  goodFiles: [{ path: "schema.yml", content: "nodes: [Rack]" }],
+  bad: "Added the rack.",
+  checks: [{ kind: "contains", value: "[rack]", file: "schema.yml" }],
+};
+
+test("the drafter reads references and scripts, and writes fixtures and file checks, each once", async () => {
+  const files = {
+    "skills/colours/SKILL.md": skillText("colours", "Write the schemas of racks."),
+    "skills/colours/references/nodes.md": "Every node is named in the singular.",
+    "skills/colours/scripts/lint.py": "MAX_NODES = 40",
+  };
+  const twice = [
+    ...SCHEMA.checks,
+    { ...SCHEMA.checks[0], value: "[RACK]" },
+    { kind: "exists", value: "", file: "schema.yml" },
+  ];
+  const repo = await drafting([{ ...SCHEMA, checks: twice }], { files });
+  await repo.api.casesDraft({ skill: "colours", count: 3 });
+  expect(repo.briefs()[0].input).toMatch(/references\/nodes.md\nEvery node[\s\S]*MAX_NODES/);
+  expect(repo.briefs()[2].input).toContain("<focus>\nEvery node is named in the singular.");
+  expect(repo.briefs()[0].body.response_format.json_schema.strict).toBe(true);
+  await repo.api.casesAccept({ all: true });
+  expect((await suiteOf(repo)).cases.find(({ input }) => input === SCHEMA.input)).toMatchObject({
+    files: { "schema.yml": { content: "nodes: []" } },
+    checks: [
+      { kind: "file-contains", path: "schema.yml", by: "model" },
+      { kind: "file-exists", by: "model" },
+    ],
+  });
+});
+
+test("a draft about files is dropped if an agent could pass it without writing, or could not know the name", async () => {
+  const table = [
+    [{ checks: [{ kind: "contains", value: "rack" }], good: "A rack.", bad: "No." }, "paste-passes"],
+    [{ files: SCHEMA.goodFiles, badFiles: SCHEMA.files }, "empty-passes"],
+    [{ input: "Make a schema.", files: [] }, "bad-check"],
+    [{ goodFiles: [{ path: "../schema.yml", content: "" }] }, "unreadable"],
+    [{ files: [{ path: "a/../.claude/settings.json", content: "{}" }] }, "unreadable"],
+  ];
+  const repo = await drafting(table.map(([reply]) => ({ ...SCHEMA, ...reply })));
+  const drop = async () => (await repo.api.casesDraft({ skill: "colours", count: 1 })).dropped[0]?.why;
+  repo.write({ "suites/colours/suite.yaml": "builtinTools: [files]\n" });
+  for (const [, why] of table) expect(await drop()).toBe(why);
+});
+
 const PROSE = { input: "What colour is the sky?", expected: [{ judge: ["Says blue", "Is polite", "Is brief"] }] };
 const CONVERSION = {
   checks: [
@@ -88,7 +137,7 @@ test.each([
   expect(cases.map(({ id }) => id)).toEqual(before.cases.map(({ id }) => id));
   // The bad answer is brief too, so that criterion is not proved.
   expect(cases[0].checks.map((check) => check.criterion ?? check.text)).toEqual(["Is polite", "Is brief", "blue"]);
-  expect(cases[0]).toMatchObject({ set: "regression", tags: ["model-written"] });
+  expect(cases[0]).toMatchObject({ set: "regression", tags: [], checks: [{}, {}, { by: "model" }] });
   if (path.startsWith("skills")) expect(repo.read(path)).toBe(text);
   if (text === YAML)
     expect(repo.read(path)).toMatch(

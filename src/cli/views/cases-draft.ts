@@ -11,7 +11,8 @@ const DROPS: Record<Drop, string> = {
   "good-fails": "the checks failed their own good answer",
   "bad-passes": "the checks passed their own bad answer",
   "empty-passes": "the checks passed an empty answer",
-  duplicate: "too like another case or draft",
+  "paste-passes": "the checks passed an answer that only pasted its files",
+  duplicate: "too like another case, draft or check",
   "stays-prose": "no criterion could be checked by a script",
 };
 

@@ -12,11 +12,12 @@ export function view({ drafts }: OutputOf<typeof operation>): string {
   if (drafts.length === 0)
     return "No drafts wait. `ratchet cases draft <skill>` and `ratchet harvest <path>` make some.";
   return blocks(
-    ...drafts.map(({ id, skill, set, origin, applies, why, input, checks, good, bad }) =>
+    ...drafts.map(({ id, skill, set, origin, applies, why, input, files, checks, good, bad }) =>
       lines(
         `${bold(id)}  ${skill}, ${origin}${set === "heldout" ? ", held out" : ""}${applies ? "" : ", should not apply"}`,
         field("why", why),
         field("input", input),
+        ...files.map(({ path, content }) => field("file", `${path}\n${content}`)),
         field("checks", checks.join("\n") || null),
         field("good", good),
         field("bad", bad),
