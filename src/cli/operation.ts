@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
+import type { Emit } from "../core/events.js";
 import type { Entry } from "../ops/operation.js";
 import { perform } from "../ops/perform.js";
 import { printable } from "../util/text.js";
@@ -20,10 +21,21 @@ export async function setupOperation(name: string, entry: Entry): Promise<Setup>
       const spends = entry.effect === "spend" && !input.dryRun;
       // By default V8 lets a heap grow to four times what is live, which a long run of short trials soon reaches.
       if (spends) setFlagsFromString("--heap-growing-percent=50");
-      const progress = await openProgress(spends);
-      const signal = spends ? onInterrupt(progress.emit) : new AbortController().signal;
-      const context = { directory: resolve(directory), emit: progress.emit, signal };
-      const { output, exitCode, dryRun } = await perform(operation, input, context, nameOf).finally(progress.close);
+      let progress = await openProgress(spends);
+      const emit: Emit = (event) => progress.emit(event);
+      const signal = spends ? onInterrupt(emit) : new AbortController().signal;
+      // The live view would draw over the question.
+      async function confirm(question: string): Promise<boolean> {
+        progress.close();
+        const agreed = await (await import("./confirm.js")).confirm(question);
+        progress = await openProgress(spends);
+        return agreed;
+      }
+      const isAttended = process.stdin.isTTY && process.stderr.isTTY;
+      const context = { directory: resolve(directory), emit, signal, ...(isAttended && { confirm }) };
+      const { output, exitCode, dryRun } = await perform(operation, input, context, nameOf).finally(() =>
+        progress.close(),
+      );
       if (json) printJson(output);
       else {
         const { view } = await import(`./views/${dryRun ? "estimate" : name.replace(" ", "-")}.js`);

@@ -9,6 +9,8 @@ export interface Context {
   signal: AbortSignal;
   /** Set when the caller is an agent and not the owner. */
   byAgent?: boolean;
+  /** Asks the owner a question with a yes or a no. Absent where nobody is there to answer. */
+  confirm?(question: string): Promise<boolean>;
 }
 
 /** 0: done and good. 1: done, with a failing verdict. 3: incomplete. Bad input is thrown. */

@@ -72,6 +72,11 @@ export class Project {
     return suite;
   }
 
+  /** After its files were written. */
+  forgetSuite(skill: Skill): void {
+    this.#suites.delete(skill.path);
+  }
+
   owners(skill: Skill): string[] {
     const { owners = {} } = this.config;
     const named = Object.hasOwn(owners, skill.name) ? owners[skill.name] : owners["*"];

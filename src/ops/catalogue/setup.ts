@@ -11,5 +11,10 @@ export const SETUP = {
     effect: "write",
     load: () => import("../init.js"),
   },
+  prepare: {
+    summary: "Import, check and draft cases, until each skill's suite can gate",
+    effect: "spend",
+    load: () => import("../prepare.js"),
+  },
   doctor: { summary: "Check the set-up and each provider", effect: "spend", load: () => import("../doctor.js") },
 } as const satisfies Record<string, Entry>;

@@ -1,0 +1,45 @@
+// The two settings that let prose criteria gate: a judge in the config, and `judge.gates` in a suite.
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { type Document, parseDocument } from "yaml";
+import { CONFIG_FILE, type Role } from "../core/config.js";
+import { namesIn } from "../core/reach.js";
+import type { Skill } from "../core/skill.js";
+import { readText } from "../parse/document.js";
+import { suiteFolder } from "../suite/load.js";
+import { SETTINGS_FILE } from "../suite/settings.js";
+import { writeAtomic } from "../util/files.js";
+
+export function writeJudge(root: string, judge: Role): void {
+  setJudge(root, CONFIG_FILE, judge);
+}
+
+export function letJudgeGate(root: string, skill: Skill): void {
+  setJudge(root, settingsFileOf(root, skill), { gates: true });
+}
+
+/** Whether the owner has said, one way or the other, if the judge gates. */
+export function hasChosenGating(root: string, skill: Skill): boolean {
+  return documentAt(root, settingsFileOf(root, skill)).hasIn(["judge", "gates"]);
+}
+
+function settingsFileOf(root: string, skill: Skill): string {
+  const folder = suiteFolder(root, skill, "regression");
+  return `${folder}/${namesIn(join(root, folder)).find((name) => SETTINGS_FILE.test(name)) ?? "suite.yaml"}`;
+}
+
+function documentAt(root: string, file: string): Document {
+  return parseDocument(existsSync(join(root, file)) ? readText(root, file) : "");
+}
+
+/** Comments and line endings stay. */
+function setJudge(root: string, file: string, value: object): void {
+  const document = documentAt(root, file);
+  document.set("judge", document.createNode(value));
+  const text = document.toString({ lineWidth: 0 });
+  const path = join(root, file);
+  if (existsSync(path)) {
+    const ending = readFileSync(path).includes("\r") ? "\r\n" : "\n";
+    writeAtomic(realpathSync(path), text.replaceAll("\n", ending), statSync(path).mode & 0o777);
+  } else writeAtomic(path, text);
+}
