@@ -2,6 +2,7 @@ import type { SuiteSettings } from "../core/suite.js";
 import { plural } from "../util/text.js";
 import { bounded, isQuick } from "./bounded.js";
 import { describeRegex } from "./describe.js";
+import { holdsNumber, isBareNumber } from "./numbers.js";
 import { holds, lacks, type Observation, shown, ungraded } from "./observation.js";
 
 type Wanted = { text: string; ignoreCase?: boolean };
@@ -15,6 +16,11 @@ function folded(text: string, ignoreCase = false): string {
 }
 
 export function contains(subject: string, actual: string, { text, ignoreCase }: Wanted): Observation {
+  if (isBareNumber(text)) {
+    return holdsNumber(actual, text)
+      ? holds(`${subject} contains the number ${text}, which it must not.`)
+      : lacks(`${subject} must contain the number ${text}, and does not.`);
+  }
   return folded(actual, ignoreCase).includes(folded(text, ignoreCase))
     ? holds(`${subject} contains ${shown(text)}, which it must not.`)
     : lacks(`${subject} must contain ${shown(text)}, and does not.`);
