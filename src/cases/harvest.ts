@@ -10,7 +10,7 @@ import { draftId, type NewDraft, readDrafts, wasClosed } from "./drafts.js";
 import { type Exchange, exchangesIn } from "./exchanges.js";
 import { type Incident, incidentFinder } from "./incidents.js";
 import { redactSecrets } from "./secrets.js";
-import { isSimilar, wordsOf } from "./similar.js";
+import { isSimilar, vocabularyOf } from "./similar.js";
 
 export const Reading = z.object({
   files: z.number(),
@@ -53,7 +53,7 @@ export async function findFailures(
     if (exchange.outage) return "outage";
     // A reply such as "yes, go on", or a correction, means nothing without the turns before it.
     const { input } = exchange;
-    if (wordsOf(input).size < 3 || input.length > MAX_INPUT || exchange.isCorrection) return "needsContext";
+    if (vocabularyOf(input).size < 3 || input.length > MAX_INPUT || exchange.isCorrection) return "needsContext";
     const sign = cutMiddle(clean(incident.sign), 1500);
     const redacted = { input: clean(input), answer: cutMiddle(clean(exchange.answer), 8000) };
     const draft = plainDraft({ ...incident, sign }, redacted, `${clean(basename(file))}:${exchange.line}`);

@@ -1,7 +1,7 @@
 import { namesOf, type Skill } from "../core/skill.js";
 import { escapeRegex } from "../suite/regex.js";
 import type { Exchange } from "./exchanges.js";
-import { wordsOf } from "./similar.js";
+import { vocabularyOf } from "./similar.js";
 
 /** Something that went wrong with a skill in real use. `sign` is the correction, the tool's error, or what shows the miss. */
 export interface Incident {
@@ -12,13 +12,13 @@ export interface Incident {
 
 /** Words of a prompt that only one skill's description has, before that skill counts as the one that was wanted. */
 const TELLING_WORDS = 3;
-const COMMON = wordsOf(
+const COMMON = vocabularyOf(
   "about after also asks before does each from have into like make more need only other should skill some that their them then they this used user uses using want wants what when where which will with would your",
 );
 
 /** Gives a function that finds what went wrong in an exchange: at most one incident for each skill. */
 export function incidentFinder(skills: Skill[]): (exchange: Exchange) => Incident[] {
-  const described = skills.map((skill) => wordsOf(skill.description));
+  const described = skills.map((skill) => vocabularyOf(skill.description));
   const known = skills.map((skill, index) => {
     const names = namesOf(skill);
     const name = `(?:${names.map(escapeRegex).join("|")})`;
@@ -51,7 +51,7 @@ export function incidentFinder(skills: Skill[]): (exchange: Exchange) => Inciden
         return missed(`The user then said: ${next.text}`);
       }
       if (!next.corrects || loaded.size > 0) return [];
-      const asked = wordsOf(input);
+      const asked = vocabularyOf(input);
       const shared = words.filter((word) => asked.has(word));
       if (shared.length < TELLING_WORDS && !mention.test(input)) return [];
       return missed(`The request fits its name or description, and the user then said: ${next.text}`);

@@ -7,7 +7,7 @@ import { oneLine } from "../util/text.js";
 import { buildFiles } from "./checks.js";
 import type { Question } from "./drafter.js";
 import { aboutChecks, aboutSkill, ModelCheck, ModelFiles, prove, resourcesOf, tagged } from "./proof.js";
-import { isSimilar, wordsOf } from "./similar.js";
+import { isSimilar, vocabularyOf } from "./similar.js";
 
 const Reply = z.object({
   input: z.string(),
@@ -53,7 +53,7 @@ export function inventions(
 ): Question[] {
   const references = resourcesOf(skill).flatMap(([path, text]) => (path.endsWith(".md") ? [instructionsOf(text)] : []));
   const [own = [], referred = []] = [instructionsOf(skill.body, 0), references.flat()].map((all) =>
-    all.filter(({ kind, text }) => kind !== "heading" && kind !== "code" && wordsOf(text).size >= 4),
+    all.filter(({ kind, text }) => kind !== "heading" && kind !== "code" && vocabularyOf(text).size >= 4),
   );
   const writes = (suite?.settings ?? DEFAULT_SETTINGS).builtinTools.length > 0;
   return kinds.map((origin, index): Question => {
@@ -107,5 +107,5 @@ export function inventions(
 }
 
 function isHeldOut(input: string): boolean {
-  return Number.parseInt(sha256([...wordsOf(input)].join(" ")).slice(0, 8), 16) % HELD_OUT_ONE_IN === 0;
+  return Number.parseInt(sha256([...vocabularyOf(input)].join(" ")).slice(0, 8), 16) % HELD_OUT_ONE_IN === 0;
 }

@@ -1,7 +1,7 @@
 import type { Case, Check } from "../core/suite.js";
 import { oneLine } from "../util/text.js";
+import { lengthOf, lineOf, runsOf, wordsOf } from "../util/words.js";
 import { textsOf } from "./material.js";
-import { lengthOf, lineOf, runsOf, wordsOf } from "./words.js";
 
 /** This many words in a row are a copy. So is a whole input of at least `WHOLE_INPUT` words. */
 const RUN = 8;

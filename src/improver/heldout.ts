@@ -5,10 +5,10 @@ import type { Case } from "../core/suite.js";
 import { textOf } from "../parse/decode.js";
 import { RatchetError } from "../util/errors.js";
 import { type Files, hashFile, type StoredFile } from "../util/files.js";
+import { lengthOf, lineOf, runsOf, wordsOf } from "../util/words.js";
 import { textsIn } from "./copying.js";
 import { textsOf } from "./material.js";
 import { Phrases } from "./phrases.js";
-import { lengthOf, lineOf, runsOf, wordsOf } from "./words.js";
 
 /** Words in a row. A person's remark is held to less, since it is short and they have just read the cases. */
 const [QUOTE, COPY] = [4, 8];

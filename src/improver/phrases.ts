@@ -1,4 +1,4 @@
-import { lengthOf, lineOf, runsOf } from "./words.js";
+import { lengthOf, lineOf, runsOf } from "../util/words.js";
 
 export interface Found<T> {
   /** Places in the words that were searched. */

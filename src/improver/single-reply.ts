@@ -122,9 +122,9 @@ function replyOf(text: string, choices: Choice[]): ImproverReply {
 
 /** A small model chooses among instructions almost blindly, so the words that they share with the failure rank them. */
 function shortlist({ skill, rejected }: Brief, failure: Example): Choice[] {
-  const seen = wordsOf([failure.case.input, failure.transcript.output, ...failure.expected].join(" "));
+  const seen = stemsOf([failure.case.input, failure.transcript.output, ...failure.expected].join(" "));
   const ranked = choicesOf(skill)
-    .map((choice) => ({ choice, score: [...wordsOf(choice.text)].filter((word) => seen.has(word)).length }))
+    .map((choice) => ({ choice, score: [...stemsOf(choice.text)].filter((word) => seen.has(word)).length }))
     .sort((a, b) => b.score - a.score)
     .slice(0, MOST_CHOICES);
   const best = ranked[0]?.score ?? 0;
@@ -135,7 +135,7 @@ function shortlist({ skill, rejected }: Brief, failure: Example): Choice[] {
 }
 
 /** Numbers, and the first five letters of each word of four or more: a rough stem that skips most filler. */
-function wordsOf(text: string): Set<string> {
+function stemsOf(text: string): Set<string> {
   return new Set((text.toLowerCase().match(/\p{N}+|\p{L}{4,}/gu) ?? []).map((word) => word.slice(0, 5)));
 }
 

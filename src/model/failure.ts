@@ -65,7 +65,7 @@ export function failureOf(error: unknown, endpoint: Destination): Failure {
       message: `${who} redirects to ${target}. Redirects are not followed: correct \`baseUrl\`.`,
     };
   }
-  const said = `${who} answered ${status}: ${quote(wordsOf(body) ?? message.replace(/^\d+ /, ""))}`;
+  const said = `${who} answered ${status}: ${quote(saidIn(body) ?? message.replace(/^\d+ /, ""))}`;
   const text = `${message} ${JSON.stringify(body)}`;
   const wait = waitOf(headers, text);
   const failure = (kind: Failure["kind"], message = said): Failure => ({ kind, message, status, wait });
@@ -113,12 +113,12 @@ function adviceOn({ role, key }: Destination): string {
 }
 
 /** Gemini wraps its error in a list. OpenRouter has its own words, and the upstream provider's under `metadata.raw`. */
-function wordsOf(body: unknown): string | undefined {
+function saidIn(body: unknown): string | undefined {
   if (typeof body === "string") return body;
-  if (Array.isArray(body)) return wordsOf(body[0]);
+  if (Array.isArray(body)) return saidIn(body[0]);
   const { error, message, detail, metadata } = (body ?? {}) as Record<string, { raw?: unknown } | undefined>;
   const inner = error || message || detail;
-  return inner ? [wordsOf(inner), wordsOf(metadata?.raw)].filter(Boolean).join(": ") || undefined : undefined;
+  return inner ? [saidIn(inner), saidIn(metadata?.raw)].filter(Boolean).join(": ") || undefined : undefined;
 }
 
 function waitOf(headers: Headers, text: string): number | undefined {

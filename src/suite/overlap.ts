@@ -1,6 +1,8 @@
 import type { Case } from "../core/suite.js";
 import { RatchetError } from "../util/errors.js";
 import { hashFiles } from "../util/files.js";
+import { groupBy } from "../util/group.js";
+import { wordsOf } from "../util/words.js";
 
 const LONG_WORDS = 25;
 const MOST_CHANGED = 0.1;
@@ -8,15 +10,15 @@ const MOST_CHANGED = 0.1;
 // Signs and operators change what is asked, so they count as words and not as punctuation.
 const WORD = /\d+(?:[.,]\d+)*|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}]+|(?!`)\p{S}|%|[-*/](?=\s*\d)/gu;
 
-function wordsOf(input: string): string[] {
-  return input.normalize("NFKC").toLowerCase().match(WORD) ?? [input.trim()];
+function askedIn({ input, followUps = [] }: Case): string[] {
+  const turns = [input, ...followUps].join("\n");
+  const words = wordsOf(turns, WORD);
+  return words.length > 0 ? words : [turns.trim()];
 }
-
-const turnsOf = ({ input, followUps = [] }: Case) => [input, ...followUps].join("\n");
 
 /** Equal for two cases that ask the same thing, whatever their letter case, spacing and punctuation. */
 export function questionOf(item: Case): string {
-  const words = wordsOf(turnsOf(item)).map((word) => (/^\d/.test(word) ? ` ${word} ` : word));
+  const words = askedIn(item).map((word) => (/^\d/.test(word) ? ` ${word} ` : word));
   return `${hashFiles(item.files)}${words.join("")}`;
 }
 
@@ -38,47 +40,67 @@ export function refuseOverlap(cases: Case[]): void {
 
 function nearTwinFinder(cases: Case[], visible: Case[]): (item: Case) => Case | undefined {
   const own = ownWords(cases);
-  const holders = new Map<string, Case[]>();
-  for (const item of visible) {
-    for (const word of own.get(item) ?? []) {
-      if (!holders.get(word)?.push(item)) holders.set(word, [item]);
-    }
-  }
+  const holders = groupBy(visible, (item) => marksOf(own.get(item) ?? []));
   return (item) => {
-    const words = [...(own.get(item) ?? [])];
+    const words = own.get(item) ?? [];
     if (words.length < LONG_WORDS) return undefined;
-    // A twin lacks few of these words, so it must hold one of the rarest. That spares comparing every pair.
-    words.sort((a, b) => (holders.get(a)?.length ?? 0) - (holders.get(b)?.length ?? 0));
-    const rare = words.slice(0, Math.floor(words.length * MOST_CHANGED) + 1);
-    return [...new Set(rare.flatMap((word) => holders.get(word) ?? []))].find((other) => {
-      const theirs = own.get(other) as Set<string>;
-      let spare = words.length - Math.max(words.length, theirs.size) * (1 - MOST_CHANGED);
-      const isClose = spare >= 0 && words.every((word) => theirs.has(word) || --spare >= 0);
+    const ours = new Set(words);
+    return [...new Set(marksOf(words).flatMap((mark) => holders.get(mark) ?? []))].find((other) => {
+      const theirs = own.get(other) ?? [];
+      const shared = theirs.filter((word) => ours.has(word)).length;
+      const isClose = shared >= Math.max(words.length, theirs.length) * (1 - MOST_CHANGED);
       return isClose && hashFiles(other.files) === hashFiles(item.files);
     });
   };
 }
 
 /**
- * Each case's words, with repeats numbered. Wording that three or more cases share is a template, and is left out:
- * such cases are told apart by what is filled in.
+ * Twins share a mark, which spares comparing every pair. The words are dealt into more heaps than twins can have
+ * differences, so one heap is the same in both. Each is dealt for two sizes, since its twin may be a little longer.
  */
-function ownWords(cases: Case[]): Map<Case, Set<string>> {
-  const phrasesOf = (words: string[]) =>
-    words.map((_, index) => words.slice(Math.max(0, index - 3), index + 1).join(" "));
-  const all = cases
-    .map((item) => ({ item, words: wordsOf(turnsOf(item)) }))
-    .filter(({ words }) => words.length >= LONG_WORDS - 3);
-  const uses = new Map<string, number>();
-  for (const { words } of all) {
-    for (const phrase of new Set(phrasesOf(words))) uses.set(phrase, (uses.get(phrase) ?? 0) + 1);
-  }
+function marksOf(words: number[]): string[] {
+  if (words.length === 0) return [];
+  const step = 1.01 / (1 - MOST_CHANGED);
+  const level = Math.ceil(Math.log(words.length) / Math.log(step));
+  const counts = new Set([level, level + 1].map((size) => Math.floor(2 * MOST_CHANGED * step ** size) + 1));
+  return [...counts].flatMap((count) => {
+    const heaps = new Array<number>(count).fill(0);
+    for (const word of words) {
+      const mixed = Math.imul(word + 1, 0x9e3779b1) >>> 0;
+      const heap = Math.floor((mixed / 2 ** 32) * count);
+      heaps[heap] = (heaps[heap] as number) + (Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 0);
+    }
+    return heaps.map((sum, heap) => `${count} ${heap} ${sum}`);
+  });
+}
+
+/**
+ * Each long case's words as numbers, a new one for each repeat. Wording that three or more cases share is a template,
+ * and is left out: such cases are told apart by what is filled in.
+ */
+function ownWords(cases: Case[]): Map<Case, number[]> {
+  const [phraseNumber, wordNumber] = [numbering(), numbering()];
+  const uses: number[] = [];
+  const all = cases.flatMap((item) => {
+    const words = askedIn(item);
+    if (words.length < LONG_WORDS - 3) return [];
+    const phrases = words.map((_, index) => phraseNumber(words.slice(Math.max(0, index - 3), index + 1).join(" ")));
+    for (const phrase of new Set(phrases)) uses[phrase] = (uses[phrase] ?? 0) + 1;
+    return { item, words, phrases };
+  });
   return new Map(
-    all.map(({ item, words }) => {
-      const phrases = phrasesOf(words);
+    all.map(({ item, words, phrases }) => {
       const counts = new Map<string, number>();
-      const kept = words.filter((_, index) => (uses.get(phrases[index] as string) ?? 0) < 3);
-      return [item, new Set(kept.map((word) => `${word} ${counts.set(word, (counts.get(word) ?? 0) + 1).get(word)}`))];
+      const kept = words.filter((_, index) => (uses[phrases[index] as number] ?? 0) < 3);
+      return [
+        item,
+        kept.map((word) => wordNumber(`${word} ${counts.set(word, (counts.get(word) ?? 0) + 1).get(word)}`)),
+      ];
     }),
   );
+}
+
+function numbering(): (text: string) => number {
+  const numbers = new Map<string, number>();
+  return (text) => numbers.get(text) ?? numbers.set(text, numbers.size).size - 1;
 }

@@ -3,8 +3,9 @@ const LETTERS = `(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`;
 const WORD = new RegExp(`[${UNSPACED}]|${LETTERS}(?:['’_./-]${LETTERS})*`, "gu");
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
 
-export function wordsOf(text: string): string[] {
-  return text.normalize("NFKC").toLowerCase().replaceAll("’", "'").match(WORD) ?? [];
+/** In lower case. By default a word keeps its inner marks, as `save.ts` does. */
+export function wordsOf(text: string, word = WORD): string[] {
+  return text.normalize("NFKC").toLowerCase().replaceAll("’", "'").match(word) ?? [];
 }
 
 /** Words in a form in which `includes` finds only whole ones. */
