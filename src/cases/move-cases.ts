@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { Lexer, stringify } from "yaml";
@@ -6,6 +5,7 @@ import { DATA_FILE } from "../core/eval-shape.js";
 import { namesIn } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import type { Case, CaseSet, Suite } from "../core/suite.js";
+import { decode, encodingOf, WESTERN } from "../parse/decode.js";
 import type { Document } from "../parse/document.js";
 import { readCaseFile } from "../suite/case-file.js";
 import { loadSuite, suiteFolder } from "../suite/load.js";
@@ -73,7 +73,8 @@ class Move {
     const documents = await readCaseFile(this.#place, file);
     const own = this.#suite.cases.filter((each) => each.file === file);
     const indexes = own.flatMap((each, index) => (leaving.has(each) ? [index] : []));
-    for (const { value } of documents.filter((_each, index) => !indexes.includes(index))) {
+    const gone = new Set(indexes);
+    for (const { value } of documents.filter((_each, index) => !gone.has(index))) {
       mapPaths(value, (path, kind) => this.fixtures.keep(path, kind));
     }
     if (indexes.length === 0) return;
@@ -124,12 +125,15 @@ class Move {
     }
   }
 
-  /** Latin-1 keeps the bytes of any encoding in which ASCII is itself. */
+  /** Latin-1 keeps Western bytes. Any other encoding becomes UTF-8, since a few cases are too little to guess it from. */
   #cut(file: string, documents: Document[]): { sheet: Sheet; encoding: Encoding } | null {
     const bytes = readFileSync(join(this.#root, file));
-    const encoding = isUtf8(bytes) ? "utf8" : "latin1";
+    const { name } = encodingOf(bytes);
+    const encoding = name === WESTERN ? "latin1" : "utf8";
+    const isKept = name === WESTERN || name === "utf-8";
+    const text = isKept ? bytes.toString(encoding) : `${/\.csv$/i.test(file) ? "\ufeff" : ""}${decode(bytes)}`;
     const lines = documents.map((each) => each.lineOf([]));
-    const sheet = bytes.includes(0) ? null : cutSheet(file, bytes.toString(encoding), lines);
+    const sheet = cutSheet(file, text, lines);
     return sheet && { sheet, encoding };
   }
 

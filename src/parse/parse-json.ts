@@ -1,6 +1,15 @@
-import { messageOf, RatchetError } from "../util/errors.js";
+import { printParseErrorCode, visit } from "jsonc-parser";
+import { RatchetError } from "../util/errors.js";
 import { lineAt, type Path } from "./document.js";
-import { MAX_DEPTH, type ParsedDocument, type ParseOptions, type Refuse, repeatedKey, tooDeep } from "./parse.js";
+import { MAX_DEPTH, MAX_PARTS, type Refuse, repeatedKey, tooDeep, tooMany } from "./limits.js";
+import type { ParsedDocument, ParseOptions } from "./parse.js";
+
+/** A list or an object that is being read. `lines` holds the line of each item or key. */
+interface Open {
+  values: unknown[];
+  lines: Map<string, number> | number[];
+  typed: boolean;
+}
 
 /** Gives what `parseYaml` would for the same text, at a fraction of its time and memory. An empty text gives null. */
 export function parseJson(
@@ -11,93 +20,73 @@ export function parseJson(
   const refuse: Refuse = (offset, problem, fix) =>
     new RatchetError("input", problem, { file, line: lineAt(text, offset) + firstLine - 1, fix });
   if (!text.trim()) return { file, value: null, cuts: [], lineOf: () => firstLine };
-  requireValid(text, file, refuse);
 
-  /** For each list and object, the line of each of its items or keys. */
-  const lines = new Map<unknown, number[] | Map<string, number>>();
-  const token = /[\s,:]*(?:[^\s,:\]}"[{]+|.)/y;
-  let line = firstLine;
-  let start = 0;
+  const top: Open = { values: [], lines: [], typed: !asWrittenExcept };
+  const above: Open[] = [];
+  const linesOf = new Map<unknown, Open["lines"]>([[top.values, top.lines]]);
+  let open = top;
+  let typed = top.typed;
+  let parts = 0;
 
-  // The text is valid, so commas and colons carry nothing.
-  function next(): string {
-    const from = token.lastIndex;
-    const found = token.exec(text)?.[0].replace(/^[\s,:]+/, "") ?? "";
-    start = token.lastIndex - found.length;
-    for (let at = from; at < start; at++) if (text[at] === "\n") line++;
-    if (found !== '"') return found;
-    let end = start + 1;
-    while (text[end] !== '"') end += text[end] === "\\" ? 2 : 1;
-    token.lastIndex = end + 1;
-    return text.slice(start, end + 1);
+  function start(offset: number, line: number): void {
+    if (++parts > MAX_PARTS) throw tooMany(refuse, offset);
+    if (Array.isArray(open.lines)) open.lines.push(line + firstLine);
+  }
+  function enter(offset: number, line: number, lines: Open["lines"]): void {
+    start(offset, line);
+    if (above.push(open) > MAX_DEPTH + 1) throw tooDeep(refuse, offset);
+    open = { values: [], lines, typed };
+  }
+  function leave(): void {
+    const { values, lines } = open;
+    const value = Array.isArray(lines)
+      ? values
+      : Object.fromEntries([...lines.keys()].map((key, at) => [key, values[at]]));
+    if (values.length > 0) linesOf.set(value, lines);
+    open = above.pop() as Open;
+    open.values.push(value);
+    typed = open.typed;
   }
 
-  function read(first: string, depth: number, typed: boolean): unknown {
-    if (first === "[" || first === "{") {
-      if (depth > MAX_DEPTH) throw tooDeep(refuse, start);
-      return first === "[" ? readList(depth + 1, typed) : readObject(depth + 1, typed);
-    }
-    const value: unknown = JSON.parse(first);
-    return typeof value !== "number" || typed || String(value) === first ? value : first;
-  }
-
-  function readList(depth: number, typed: boolean): unknown[] {
-    const items: unknown[] = [];
-    const own: number[] = [];
-    for (let item = next(); item !== "]"; item = next()) {
-      own.push(line);
-      items.push(read(item, depth, typed));
-    }
-    lines.set(items, own);
-    return items;
-  }
-
-  function readObject(depth: number, typed: boolean): Record<string, unknown> {
-    const entries: [string, unknown][] = [];
-    const own = new Map<string, number>();
-    for (let quoted = next(); quoted !== "}"; quoted = next()) {
-      const key: string = JSON.parse(quoted);
-      if (own.has(key)) throw repeatedKey(refuse, start, key);
-      own.set(key, line);
-      entries.push([key, read(next(), depth, typed || Boolean(asWrittenExcept?.test(key)))]);
-    }
-    const object = Object.fromEntries(entries);
-    lines.set(object, own);
-    return object;
-  }
-
-  const first = next();
-  const top = line;
-  const value = read(first, 0, !asWrittenExcept);
+  const visitor: Parameters<typeof visit>[1] = {
+    onArrayBegin: (offset, _length, line) => enter(offset, line, []),
+    onObjectBegin: (offset, _length, line) => enter(offset, line, new Map()),
+    onArrayEnd: leave,
+    onObjectEnd: leave,
+    onObjectProperty(key, offset, _length, line) {
+      const lines = open.lines as Map<string, number>;
+      if (lines.has(key)) throw repeatedKey(refuse, offset, key);
+      lines.set(key, line + firstLine);
+      typed = open.typed || Boolean(asWrittenExcept?.test(key));
+    },
+    onLiteralValue(value, offset, length, line) {
+      start(offset, line);
+      const written = typeof value === "number" && !typed ? text.slice(offset, offset + length) : null;
+      open.values.push(written === null || written === String(value) ? value : written);
+    },
+    onError(code, offset) {
+      const end = text.trimEnd().length;
+      const reason = printParseErrorCode(code)
+        .replace(/\B[A-Z]/g, " $&")
+        .toLowerCase();
+      const fix =
+        file.endsWith(".jsonl") && offset >= end
+          ? "Put each case whole on one line, or name the file .json."
+          : "Look for a comment, a stray comma or a missing quote.";
+      throw refuse(Math.min(offset, end), `This is not valid JSON: ${reason}.`, fix);
+    },
+  };
+  visit(text, visitor, { disallowComments: true });
 
   function lineOf(path: Path): number {
-    let [part, nearest] = [value, top];
-    for (const step of path) {
-      const own = lines.get(part);
+    let [part, nearest]: [unknown, number] = [top.values, firstLine];
+    for (const step of [0, ...path]) {
+      const own = linesOf.get(part);
       const found = own instanceof Map ? own.get(String(step)) : own?.[Number(step)];
       if (found === undefined) break;
       [part, nearest] = [(part as Record<PropertyKey, unknown>)[step], found];
     }
     return nearest;
   }
-  return { file, value, cuts: [], lineOf };
-}
-
-function requireValid(text: string, file: string, refuse: Refuse): void {
-  try {
-    JSON.parse(text);
-  } catch (error) {
-    const message = messageOf(error);
-    // V8 gives either a position or the ten characters on each side of it.
-    const near = /, \.\.\."([\s\S]*)"(?:\.\.\.)? is not valid JSON$/.exec(message)?.[1];
-    const position = /at position (\d+)/.exec(message)?.[1];
-    const end = /end of JSON/.test(message) ? text.trimEnd().length : 0;
-    const offset = position ? Number(position) : near ? text.indexOf(near) + 10 : end;
-    const reason = message.replace(/( in JSON)? at position.*|, (\.\.\.)?"[\s\S]*/, "");
-    const fix =
-      file.endsWith(".jsonl") && offset >= text.trimEnd().length
-        ? "Put each case whole on one line, or name the file .json."
-        : "Look for a comment, a stray comma or a missing quote.";
-    throw refuse(offset, `This is not valid JSON: ${reason}.`, fix);
-  }
+  return { file, value: top.values[0], cuts: [], lineOf };
 }

@@ -1,6 +1,6 @@
 import {
   Composer,
-  type CST,
+  CST,
   isAlias,
   isMap,
   isScalar,
@@ -13,9 +13,9 @@ import {
   type YAMLMap,
 } from "yaml";
 import { RatchetError } from "../util/errors.js";
-import { type Document, isRecord, MAX_DOCUMENT_BYTES, type Path } from "./document.js";
+import { type Document, isRecord, lineAt, MAX_DOCUMENT_BYTES, type Path } from "./document.js";
+import { MAX_DEPTH, MAX_PARTS, type Refuse, repeatedKey, tooDeep, tooMany } from "./limits.js";
 
-export const MAX_DEPTH = 100;
 const MAX_EXPANDED = 4 * MAX_DOCUMENT_BYTES;
 
 export interface ParseOptions {
@@ -33,25 +33,34 @@ export interface ParsedDocument extends Document {
   cuts: { line: number; key: string; kept: string; lost: string }[];
 }
 
-export type Refuse = (offset: number, problem: string, fix: string) => RatchetError;
-
 /** An empty text gives null. */
 export function parseYaml(text: string, file: string, options: ParseOptions = {}): ParsedDocument {
   const lines = new LineCounter();
   const lineFor = (offset: number) => lines.linePos(offset).line + (options.firstLine ?? 1) - 1;
   const refuse: Refuse = (offset, problem, fix) =>
-    new RatchetError("input", problem, { file, line: lineFor(offset), fix });
+    new RatchetError("input", problem, { file, line: lineAt(text, offset) + (options.firstLine ?? 1) - 1, fix });
 
   // The library's own check for repeated keys takes quadratic time.
-  const composed = [...new Composer({ uniqueKeys: false }).compose(tokens(text, lines, refuse), true, text.length)];
+  const composer = new Composer({ uniqueKeys: false });
+  // It would also keep every error, each with a stack trace, and a broken file can hold millions.
+  const report: (...error: unknown[]) => void = Reflect.get(composer, "onError");
+  const reported = new Set<unknown>();
+  Reflect.set(composer, "onError", (...error: unknown[]) => {
+    if (reported.size < reported.add(error[1]).size) report(...error);
+  });
+  const composed = [];
+  for (const document of composer.compose(tokens(text, lines, refuse), true, text.length)) {
+    const isEmpty = isScalar(document.contents) && document.contents.value === null && document.errors.length === 0;
+    if (!isEmpty && composed.push(document) > 1) break;
+  }
   const error = composed.flatMap((document) => document.errors)[0];
   if (error) {
-    const space = text.search(/^[ -]*([\w-]+:)?\u00a0/m);
+    const space = text.search(/^[ -]{0,200}([\w-]{1,200}:)?\u00a0/m);
     if (space >= 0) throw refuse(space, "YAML does not take a no-break space as a space.", "Type an ordinary one.");
     const fix = error.code === "TAB_AS_INDENT" ? "Indent with spaces." : FIX_SYNTAX;
     throw refuse(error.pos[0], `This is not valid YAML: ${error.message}.`, fix);
   }
-  const [first, second] = composed.filter(({ contents }) => !(isScalar(contents) && contents.value === null));
+  const [first, second] = composed;
   if (second) throw refuse(second.range[0], "A second YAML document starts here.", "Remove the `---` line.");
   const tag = first?.warnings.find((warning) => warning.code === "TAG_RESOLVE_FAILED");
   if (tag) throw refuse(tag.pos[0], "YAML reads a leading `!` as a tag.", "Put the value in quotes.");
@@ -72,18 +81,26 @@ const FIX_SYNTAX =
 function* tokens(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  if (text.length > MAX_PARTS) requireFewParts(text, refuse);
   for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === "error") return;
+    }
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(refuse, parser.offset);
   }
   yield* parser.end();
 }
 
-export const repeatedKey = (refuse: Refuse, offset: number, key: string): RatchetError =>
-  refuse(offset, `The key \`${key}\` is given twice.`, "Keep one of them.");
-
-export const tooDeep = (refuse: Refuse, offset: number): RatchetError =>
-  refuse(offset, `The nesting is deeper than ${MAX_DEPTH} levels.`, "Flatten it, or move the data into a fixture.");
+/** Counts before anything is built, since building takes ten times as long. Spaces cost next to nothing. */
+function requireFewParts(text: string, refuse: Refuse): void {
+  let [parts, offset] = [0, 0];
+  for (const lexeme of new Lexer().lex(text)) {
+    if (lexeme === CST.SCALAR || lexeme === CST.DOCUMENT) continue;
+    offset += lexeme.length;
+    if (lexeme[0] !== " " && ++parts > MAX_PARTS) throw tooMany(refuse, offset - 1);
+  }
+}
 
 /** Expands every alias into a copy, within bounds, so that no later step meets a cycle or a bomb. */
 function toValue(
@@ -122,18 +139,18 @@ function toValue(
 
   function convertMap(node: YAMLMap.Parsed, depth: number, typed: boolean): Record<string, unknown> {
     const own = new Map<string, unknown>();
-    const merged: [string, unknown][] = [];
+    const merged: [string, unknown][][] = [];
     for (const pair of node.items) {
       const at = (pair.key ?? node).range[0];
       if (!isScalar(pair.key)) throw refuse(at, "YAML reads this as a key that is not text.", "Put it in quotes.");
       const key = pair.key.source;
       const value = convert(pair.value, key, depth, typed || Boolean(typedKeys?.test(key)));
       if (key === "<<" && pair.key.type === "PLAIN") {
-        for (const part of [value].flat().filter(isRecord).reverse()) merged.push(...Object.entries(part));
+        for (const part of [value].flat().filter(isRecord).reverse()) merged.push(Object.entries(part));
       } else if (own.has(key)) throw repeatedKey(refuse, at, key);
       else own.set(key, value);
     }
-    return Object.fromEntries([...merged, ...own]);
+    return Object.fromEntries([...merged.flat(), ...own]);
   }
 
   return convert(top, "", 0, !typedKeys);

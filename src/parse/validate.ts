@@ -3,6 +3,8 @@ import { listed, oneLine } from "../util/text.js";
 import { type Document, errorAt, partOf } from "./document.js";
 import { closest } from "./suggest.js";
 
+const MAX_VALUES = 100_000;
+
 const TYPES: Record<string, string> = {
   string: "text",
   number: "a number",
@@ -15,6 +17,10 @@ const TYPES: Record<string, string> = {
 
 /** The document's value as the schema gives it, or an error that names the file, the line and the likely slip. */
 export function validate<Schema extends z.ZodType>(schema: Schema, document: Document): z.output<Schema> {
+  // Each wrong value costs kilobytes to describe.
+  if (sizeOf(document.value) > MAX_VALUES) {
+    throw errorAt(document, "This holds more than 100,000 values.", "Split it, or move the data into a fixture.");
+  }
   const result = schema.safeParse(document.value, { error: explain });
   if (result.success) return result.data;
   const issues = result.error.issues.flatMap((issue) => likeliest(issue));
@@ -28,6 +34,13 @@ export function validate<Schema extends z.ZodType>(schema: Schema, document: Doc
     ? `${name ? `\`${name}\`` : "This"} ${issue.message}`
     : `${name ? `\`${name}\`: ` : ""}${issue.message}`;
   throw errorAt(partOf(document, ...issue.path), /[.?]$/.test(sentence) ? sentence : `${sentence}.`);
+}
+
+function sizeOf(value: unknown): number {
+  return Object.values(typeof value === "object" ? (value ?? {}) : {}).reduce(
+    (sum: number, item) => sum + sizeOf(item),
+    1,
+  );
 }
 
 /** Of a union's branches, the one that has the value's type is the one that the user meant. */

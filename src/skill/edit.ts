@@ -1,26 +1,11 @@
 import { posix } from "node:path";
 import { type Edit, editsOf, type Proposal } from "../core/proposal.js";
 import type { Skill } from "../core/skill.js";
-import { decode, textOf } from "../parse/decode.js";
+import { decode, encode, encodingOf, textOf, WESTERN } from "../parse/decode.js";
 import { bytesOf, type StoredFile, storeBytes } from "../util/files.js";
 import { listed, oneLine } from "../util/text.js";
 import { type Instruction, withoutInstructions } from "./instructions.js";
 import { withFiles } from "./load.js";
-
-/** Gives null for text that the encoding cannot hold. */
-type Encode = (text: string) => Buffer | null;
-
-const WINDOWS_1252 = new Map(Array.from({ length: 128 }, (_, n) => [decode(Buffer.of(128 + n)), 128 + n]));
-
-const utf8: Encode = (text) => Buffer.from(text);
-const utf16le: Encode = (text) => Buffer.from(text, "utf16le");
-const utf16be: Encode = (text) => Buffer.from(text, "utf16le").swap16();
-const windows1252: Encode = (text) => {
-  const bytes = [...text].map((character) =>
-    character < "\x80" ? character.charCodeAt(0) : WINDOWS_1252.get(character),
-  );
-  return bytes.every((byte) => byte !== undefined) ? Buffer.from(bytes) : null;
-};
 
 export type Applied = { skill: Skill } | { problem: string };
 
@@ -112,7 +97,7 @@ function appended(text: string, line: string): string {
   return line ? ended(text) + ended(line) : text;
 }
 
-/** The file with `after` as its text. An encoding is the right one if the result reads back as `after`. */
+/** The file with `after` as its text. Null unless the result reads back as `after`. */
 function rewritten(file: StoredFile, after: string): StoredFile | null {
   const bytes = bytesOf(file);
   const before = [...textOf(file)];
@@ -120,20 +105,18 @@ function rewritten(file: StoredFile, after: string): StoredFile | null {
   const next = before.indexOf("\n", start);
   const newline = next < 0 ? before.lastIndexOf("\n") : next;
 
-  for (const encode of file.encoding === "utf8" ? [utf8] : [windows1252, utf16le, utf16be]) {
-    const offsets = byteOffsets(bytes, before, encode);
-    if (!offsets) continue;
-    const lineEnd = newline < 0 ? "\n" : lineEndOf(bytes.subarray(offsets[newline], offsets[newline + 1]));
-    const middle = encode(added.join("").replaceAll("\n", lineEnd));
-    if (!middle) continue;
-    const result = Buffer.concat([
-      bytes.subarray(0, offsets[start]),
-      middle,
-      bytes.subarray(offsets[start + removed.length]),
-    ]);
-    if (decode(result) === after) return storeBytes(result, file.executable);
-  }
-  return null;
+  const encoding = encodingOf(bytes).name;
+  const offsets = byteOffsets(bytes, before, encoding);
+  if (!offsets) return null;
+  const lineEnd = newline < 0 ? "\n" : lineEndOf(bytes.subarray(offsets[newline], offsets[newline + 1]));
+  const middle = encode(added.join("").replaceAll("\n", lineEnd), encoding);
+  if (!middle) return null;
+  const result = Buffer.concat([
+    bytes.subarray(0, offsets[start]),
+    middle,
+    bytes.subarray(offsets[start + removed.length]),
+  ]);
+  return decode(result) === after ? storeBytes(result, file.executable) : null;
 }
 
 function lineEndOf(bytes: Buffer): string {
@@ -141,7 +124,7 @@ function lineEndOf(bytes: Buffer): string {
 }
 
 /** Where each character starts, and where the last one ends. Null if the bytes are in another encoding. */
-function byteOffsets(bytes: Buffer, characters: string[], encode: Encode): number[] | null {
+function byteOffsets(bytes: Buffer, characters: string[], encoding: string): number[] | null {
   const spellings = new Map<string, Buffer[]>();
   let at = 0;
   const skip = (character: string): boolean => {
@@ -149,9 +132,8 @@ function byteOffsets(bytes: Buffer, characters: string[], encode: Encode): numbe
     if (!known) {
       const forms = character === "\n" ? ["\r\r\n", "\r\n", "\r", "\n"] : [character];
       // A Windows-1252 file may have parts in UTF-8.
-      known = [...(encode === windows1252 ? forms.map(utf8) : []), ...forms.map(encode)].filter(
-        (form) => form !== null,
-      );
+      const encodings = encoding === WESTERN ? ["utf-8", WESTERN] : [encoding];
+      known = encodings.flatMap((each) => forms.flatMap((form) => encode(form, each) ?? []));
       spellings.set(character, known);
     }
     const spelling = known.find((form) => form.every((byte, index) => bytes[at + index] === byte));

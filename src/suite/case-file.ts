@@ -1,19 +1,25 @@
-import { type Document, errorAt, isRecord, itemsOf, partOf, readText } from "../parse/document.js";
+import { type Document, errorAt, isRecord, itemsOf, partOf, readText, SAVE_AS_UTF8 } from "../parse/document.js";
 import type { ParsedDocument } from "../parse/parse.js";
 import { parseData } from "../parse/parse-data.js";
 import { closest } from "../parse/suggest.js";
 import { oneLine } from "../util/text.js";
-import { type Place, warn } from "./place.js";
+import { type Place, warn, wholeFile } from "./place.js";
 import { DATA_KEYS } from "./schema.js";
 
-export function readDocument(root: string, file: string): ParsedDocument {
-  return parseData(readText(root, file), file, { asWrittenExcept: DATA_KEYS });
+export function textIn(place: Place, file: string): string {
+  return readText(place.root, file, (message, line) =>
+    warn(place, { ...wholeFile(file), lineOf: () => line }, "encoding-guessed", message, SAVE_AS_UTF8),
+  );
+}
+
+export function readDocument(place: Place, file: string): ParsedDocument {
+  return parseData(textIn(place, file), file, { asWrittenExcept: DATA_KEYS });
 }
 
 /** The cases in one native file, each still unchecked. */
 export async function readCaseFile(place: Place, file: string): Promise<Document[]> {
-  if (/\.csv$/i.test(file)) return (await import("./csv.js")).csvCases(readText(place.root, file), file);
-  const document = readDocument(place.root, file);
+  if (/\.csv$/i.test(file)) return (await import("./csv.js")).csvCases(textIn(place, file), file);
+  const document = readDocument(place, file);
   // `# like this` is a comment, but `#12` and `#fff` were meant as text.
   for (const { line, lost } of document.cuts.filter((cut) => /^#\w/.test(cut.lost))) {
     const message = `YAML reads "${oneLine(lost, 60)}" as a comment, and drops it from the value.`;

@@ -1,5 +1,6 @@
 import { parse } from "csv-parse/sync";
 import { type Document, isRecord } from "../parse/document.js";
+import { MAX_ROWS, tooManyRows } from "../parse/limits.js";
 import { suggestion } from "../parse/validate.js";
 import { RatchetError } from "../util/errors.js";
 import { CHECK_KEYS, NativeCase, NativeCheck } from "./schema.js";
@@ -31,7 +32,9 @@ export function csvCases(text: string, file: string): Document[] {
   );
   if (twice) throw refuse(header.index + 1, `The column \`${twice}\` is given twice.`, "Keep one of them.");
 
-  const rows = readRows(lines.slice(header.index + 1).join("\n"), header.delimiter, file, header.index + 2);
+  // A spreadsheet may export a million empty rows.
+  const end = lines.findLastIndex((line) => /[^\s,;|]/.test(line)) + 1;
+  const rows = readRows(lines.slice(header.index + 1, end).join("\n"), header.delimiter, file, header.index + 2);
   const isHeader = (cells: string[]) => cells.every((cell, index) => plain(cell) === plain(header.cells[index] ?? ""));
   return rows
     .filter(({ cells }) => cells.some(Boolean) && !isHeader(cells))
@@ -58,20 +61,18 @@ function readRows(
       line,
       fix: 'Inside quotes, write a quote as "".',
     });
+  const take = ({ record: cells, raw }: { record: string[]; raw: string }): null => {
+    // A stray quote within a line is harmless, but one that spans lines has swallowed the next row.
+    if (cells.some((cell) => /^"[^\n]*\n/.test(cell) && !raw.includes(cell.replaceAll('"', '""')))) throw unclosed();
+    if (rows.push({ line, cells: cells.map((cell) => cell.trim()) }) > MAX_ROWS) throw tooManyRows(file);
+    line += cells.join("").split("\n").length;
+    return null;
+  };
   try {
-    parse(text, {
-      ...readingWith(delimiter),
-      on_record(cells: string[]) {
-        // A stray quote within a line is harmless, but one that spans lines has swallowed the next row.
-        const swallows = (cell: string) => /^"[^\n]*\n/.test(cell) && !text.includes(cell.replaceAll('"', '""'));
-        if (cells.some(swallows)) throw unclosed();
-        rows.push({ line, cells: cells.map((cell) => cell.trim()) });
-        line += cells.join("").split("\n").length;
-        return null;
-      },
-    });
-  } catch {
-    throw unclosed();
+    // The library's types do not know the shape of a raw record.
+    parse(text, { ...readingWith(delimiter), raw: true, on_record: take as never });
+  } catch (error) {
+    throw error instanceof RatchetError ? error : unclosed();
   }
   return rows;
 }

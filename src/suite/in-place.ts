@@ -38,7 +38,7 @@ export async function readInPlace(
   const drafts: Draft[] = [];
   for (const file of files) {
     locate({ ...place, bases: [] }, file, wholeFile(file));
-    const document = readDocument(place.root, file);
+    const document = readDocument(place, file);
     if (evalItems(document)) drafts.push(...evalDrafts(document, reader));
     else if (document.value !== null) skip(reader, "file", document, "It holds no list of evals or triggers.");
   }

@@ -17,7 +17,7 @@ export async function readSettings(
   place: Place,
   file: string,
 ): Promise<{ settings: SuiteSettings; named: Record<string, string> }> {
-  const read = readDocument(place.root, file);
+  const read = readDocument(place, file);
   const document = { ...read, value: read.value ?? {} };
   const written = validate(SettingsFile, document);
   const named: Record<string, string> = {};

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import iconv from "iconv-lite";
 import { describe, expect, it } from "vitest";
 import { Config } from "../../src/core/config.js";
 import { loadConfig } from "../../src/core/config-file.js";
@@ -6,6 +7,7 @@ import { decode } from "../../src/parse/decode.js";
 import { parseYaml } from "../../src/parse/parse.js";
 import { parseJson } from "../../src/parse/parse-json.js";
 import { RatchetError } from "../../src/util/errors.js";
+import { suiteOf } from "../suite/support.js";
 import { folder } from "../support/builders.js";
 import { SAVED_AS } from "./saved-as.js";
 
@@ -28,6 +30,34 @@ describe("decoding", () => {
 
   it("keeps the UTF-8 lines of a file that also has Windows-1252 ones", () => {
     expect(decode(Buffer.concat([Buffer.from("日本\n"), SAVED_AS["Windows-1252"]("café")]))).toBe("日本\ncafé");
+  });
+});
+
+describe("code pages", () => {
+  it.each([
+    ["gbk", "天空是什么颜色？,蓝色"],
+    ["big5", "請問退貨政策是什麼？,三十天內可以退貨"],
+    ["shift_jis", "返品ポリシーは何ですか？,三十日以内"],
+    ["euc-kr", "반품 정책은 무엇입니까?,30일 이내"],
+    ["windows-1251", "Какова политика возврата?,тридцать дней"],
+    ["koi8-r", "Какова политика возврата?,тридцать дней"],
+    ["windows-1253", "Ποια είναι η πολιτική επιστροφών;,τριάντα"],
+    ["windows-1250", "Jaka jest polityka zwrotów? Proszę odpowiedzieć,trzydzieści"],
+    ["windows-1252", "“é” ——— naïve résumé,°C ±5 ½"],
+    ["windows-1252", "Très bien à côté,è più"],
+    ["windows-1252", "Hyvää päivää,Größe"],
+  ])("a CSV in %s is read, and the guess is shown", async (encoding, row) => {
+    const { cases, findings } = await suiteOf({ "suites/a/c.csv": iconv.encode(`input,expected\n${row}\n`, encoding) });
+    expect(`${cases[0].input},${cases[0].checks[0].text}`).toBe(row);
+    expect(findings).toMatchObject([
+      { code: "encoding-guessed", line: 2, message: expect.stringMatching(/read as \w/) },
+    ]);
+  });
+
+  it.each(["你好", "蓝色是", "是"])("%s alone in GBK is too little to guess from", async (word) => {
+    const read = suiteOf({ "suites/a/c.csv": iconv.encode(`input,expected\nSay it.,${word}\n`, "gbk") });
+    const result = await read.then(({ cases }) => `GBK ${cases[0].checks[0].text}`, String);
+    expect(result).toMatch(new RegExp(`GBK.*${word}`));
   });
 });
 

@@ -62,7 +62,7 @@ export async function importCases(root: string, path: string, skill?: string): P
       throw errorAt(wholeFile(file), "No prompt.md or case.yaml is here.", "Name the eval file itself.");
     drafts = pluginDrafts(folders, reader);
   } else {
-    const document = readDocument(place.root, file);
+    const document = readDocument(place, file);
     dialect = dialectOf(document);
     if (dialect !== "evals" && dialect !== "triggers") place.bases = [folder];
     reader.skill ??= textAt(document, "skill_name", "skill") ?? textAt(partOf(document, "tags"), "skill");

@@ -30,7 +30,7 @@ export function linkedDocuments(reader: Reader, pattern: string, at: Document): 
     try {
       if (/\.(ya?ml|jsonl?)$/i.test(file)) {
         locateFile({ ...place, bases: [] }, file, at);
-        return [readDocument(place.root, file)];
+        return [readDocument(place, file)];
       }
       skip(reader, "file", at, `${file} is not YAML, JSON or JSONL.`);
     } catch (error) {

@@ -38,7 +38,7 @@ function draftOf(folder: string, reader: Reader): Draft {
   const parts = prompt ? [prompt.head] : [];
   if (names.includes("case.yaml")) {
     locateFile(place, `${folder}/case.yaml`, wholeFile(folder));
-    const written = readDocument(place.root, `${folder}/case.yaml`);
+    const written = readDocument(place, `${folder}/case.yaml`);
     parts.push(written, partOf(written, "execution"));
   }
   const first = (...keys: string[]) => parts.map((part) => textAt(part, ...keys)).find(Boolean);
