@@ -1,5 +1,3 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { textOf } from "../../src/parse/decode.js";
@@ -8,7 +6,19 @@ import { instructionsOf } from "../../src/skill/instructions.js";
 import { bytesOf } from "../../src/util/files.js";
 import { skillOf } from "../improver/briefs.js";
 
-const CORPUS = "../shared/corpus";
+/** The oddities that public skills have, each in a file of our own. */
+const ODD_SKILLS = {
+  "a folded description and CJK":
+    "---\nname: tea\ndescription: >-\n  泡茶的方法。\n  Two lines.\n---\n\n# 茶\n\n先烧水。再等三分钟。\n",
+  "CRLF, a BOM and no last line end": "\uFEFF---\r\nname: tea\r\ndescription: Tea.\r\n---\r\n\r\n1. Boil.\r\n2. Pour.",
+  "mixed line ends and trailing spaces":
+    "---\nname: tea\r\ndescription: Tea.\n---\nBoil it.  \r\n\n\t- Pour it. \n\n\n",
+  "invalid YAML": "---\nname: tea\ndescription: Use when: thirsty # or not\ntags: [a\n---\nWarm the pot first.\n",
+  "no front matter, and a rule": "Tea\n===\n\nWarm the pot.\n\n---\n\nCount to 180 🍵.\n",
+  "fences, templates and dollars": "---\nname: tea\n---\nRun it:\n\n````sh\n---\n```\necho $$ $& $1 {{ .Cup }}\n````\n",
+  "a table, and a line that occurs twice":
+    "---\nname: tea\n---\n| leaf | °C |\n|---|---|\n| green | 80 |\n\n- Never reboil the water.\n- Never reboil the water.\n",
+};
 const ENCODINGS = {
   "UTF-8": (text) => Buffer.from(text),
   "UTF-8 with a BOM": (text) => Buffer.from(`\uFEFF${text}`),
@@ -72,18 +82,14 @@ describe("applyProposal", () => {
     expect(apply(content, find, replace, file).problem).toMatch(problem);
   });
 
-  test.skipIf(!existsSync(CORPUS))("edits real skills and undoes the edit byte for byte", () => {
-    const paths = readdirSync(CORPUS, { recursive: true }).filter((path) => /(^|\/)skill\.md$/i.test(path));
-    expect(paths.length).toBeGreaterThan(0);
-    for (const path of paths) {
-      const bytes = readFileSync(join(CORPUS, path));
-      const text = textOf(skillOf({ "SKILL.md": bytes }).files["SKILL.md"]);
-      const anchor = instructionsOf(text).findLast((one) => text.split(one.text).length === 2)?.text ?? text;
-      const edited = entryBytes(apply(bytes, anchor, `${anchor} $& ZZZ`));
-      expect(Buffer.from(edited.toString("latin1").replace(" $& ZZZ", ""), "latin1").equals(bytes), path).toBe(true);
-      expect(edited.length, path).toBe(bytes.length + 7);
-      expect(entryBytes(apply(edited, " $& ZZZ", "")).equals(bytes), path).toBe(true);
-    }
+  test.each(Object.entries(ODD_SKILLS))("edits a skill with %s, and undoes the edit byte for byte", (_, written) => {
+    const bytes = Buffer.from(written);
+    const text = textOf(skillOf({ "SKILL.md": bytes }).files["SKILL.md"]);
+    const anchor = instructionsOf(text).findLast((one) => text.split(one.text).length === 2).text;
+    const edited = entryBytes(apply(bytes, anchor, `${anchor} $& ZZZ`));
+    expect(edited.toString().replace(" $& ZZZ", "")).toBe(written);
+    expect(edited.length).toBe(bytes.length + 7);
+    expect(entryBytes(apply(edited, " $& ZZZ", ""))).toEqual(bytes);
   });
 });
 
