@@ -38,7 +38,7 @@ const roleFields = {
     .optional()
     .describe("The model is too small to drive tools, so it is asked short, narrow questions."),
   maxTokens: count.optional().describe("The longest reply to one call."),
-  maxTurns: count.optional().describe("Model calls in one trial or one proposal."),
+  maxTurns: count.optional().describe("Model calls for one message of a trial, or for one proposal."),
   timeout: z.number().positive().max(86_400).optional().describe("Seconds for one trial, proposal or judgment."),
 };
 
