@@ -31,7 +31,7 @@ export function recordText(record: LedgerRecord): string {
     case "repair":
       return `${record.by} repaired the ledger: ${record.reason}`;
     case "publication":
-      return `${record.skill} ${record.candidates.join(", ")}: pull request ${record.number} is ${record.state}`;
+      return `${record.skill} ${record.candidates.join(", ")}: pull request ${record.number} ${record.state === "edited" ? "was merged with other bytes than were tested, so it adopts no candidate" : `is ${record.state}`}`;
     case "rollback":
       return `${record.by} rolled ${record.skill} back (${versions(record.baseline, record.version)}): ${record.reason}`;
   }

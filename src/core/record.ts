@@ -211,8 +211,6 @@ const PublicationBody = z.object({
   candidates: z.array(z.string()),
   number: z.number(),
   url: z.string(),
-  /** The commit that Ratchet pushed to its branch. */
-  head: z.string(),
   state: z.enum(["open", "merged", "edited", "closed", "withdrawn"]),
 });
 

@@ -1,5 +1,5 @@
 import { changesBetween } from "../candidate/changes.js";
-import type { History } from "../candidate/history.js";
+import { History } from "../candidate/history.js";
 import { type Changes, isQueued } from "../core/candidate.js";
 import type { BodyOf, LedgerRecord, WholeRecord } from "../core/record.js";
 import { Ledger } from "../ledger/ledger.js";
@@ -151,7 +151,6 @@ function revertedOf({ rulings }: History, skill: string): { reverted?: string[] 
 /** The record of a stack that git brought into the skill at `commit`, as by a merge. */
 export function adoptionOf(
   { ledger }: Project,
-  history: History,
   stack: VerdictRecord[],
   commit: string,
 ): Omit<BodyOf<"adopt">, "by" | "reason"> {
@@ -160,7 +159,8 @@ export function adoptionOf(
   for (const [path, change] of stack.flatMap((step) => Object.entries(ledger.open(step).detail.changes)))
     changes[path] = { ...change, before: (changes[path] ?? change).before };
   const facts = { skill, candidates: stack.map(({ candidate }) => candidate), baseline, version, changes, commit };
-  return { type: "adopt", ...facts, forced: false, ...(trade && { trade }), ...revertedOf(history, skill) };
+  const before = new History(ledger.records(), [{ name: skill, version: baseline }]);
+  return { type: "adopt", ...facts, forced: false, ...(trade && { trade }), ...revertedOf(before, skill) };
 }
 
 export function rejectionOf(
@@ -174,24 +174,28 @@ export function rejectionOf(
   return { type: "reject", skill, candidates, baseline, version: baseline, rejects };
 }
 
-/** A decision reads everything anew under its lock, and trusts only records that it has verified, never the index. */
 function deciding<T>(opened: Project, work: (project: Project, by: string, head: string) => Promise<T>): Promise<T> {
-  const { root } = opened;
-  return withLock(root, DECISION_LOCK, "recording a decision", async () => {
+  return withLock(opened.root, DECISION_LOCK, "recording a decision", async () => {
     const head = await opened.head();
-    const { records, findings, missing } = verifyLedger(root);
-    const altered = findings.find(isAltered);
-    if (altered) throw new RatchetError("refused", altered.message, altered);
-    const project = new Project(opened, opened.config, new Ledger(root, records));
-    project.cachesSuites = false;
-    if (missing.length > 0) {
-      // The decision's commit would make the loss last.
-      const [file] = await deletedByHand(root);
-      if (file) throw new RatchetError("refused", "This file has been deleted, and not by git.", { file, fix: REPAIR });
-      await restoreStored(root, missing, project.skills);
-    }
-    return work(project, await identity(root), head);
+    return work(await verified(opened), await identity(opened.root), head);
   });
+}
+
+/** A decision reads everything anew, and trusts only records that it has verified, never the index. */
+export async function verified(opened: Project): Promise<Project> {
+  const { root } = opened;
+  const { records, findings, missing } = verifyLedger(root);
+  const altered = findings.find(isAltered);
+  if (altered) throw new RatchetError("refused", altered.message, altered);
+  const project = new Project(opened, opened.config, new Ledger(root, records));
+  project.cachesSuites = false;
+  if (missing.length > 0) {
+    // The decision's commit would make the loss last.
+    const [file] = await deletedByHand(root);
+    if (file) throw new RatchetError("refused", "This file has been deleted, and not by git.", { file, fix: REPAIR });
+    await restoreStored(root, missing, project.skills);
+  }
+  return project;
 }
 
 export async function identity(root: string): Promise<string> {

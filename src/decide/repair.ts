@@ -10,8 +10,9 @@ import { deletedRecords, isAltered, recordKey, verifyLedger } from "../ledger/ve
 import { commitDecision, DECISION_LOCK, requireNoMerge } from "../project/decision-commit.js";
 import { Project } from "../project/project.js";
 import { activeSkill, findVerdict, historyOf } from "../project/queue.js";
+import { skillAt } from "../project/snapshot.js";
 import { RatchetError } from "../util/errors.js";
-import { git, literal } from "../util/git.js";
+import { git, lastCommit, literal } from "../util/git.js";
 import { withLock } from "../util/lock.js";
 import { plural } from "../util/text.js";
 import { adoptionOf, identity } from "./decisions.js";
@@ -107,13 +108,11 @@ async function recordAdoptions(project: Project, head: string, repairer: string)
     const skill = activeSkill(project, name);
     const top = [...history.unrecorded].findLast(({ version }) => version === skill?.version);
     if (!skill || !top) continue;
-    const path = ["--", literal(skill.path)];
-    const isCommitted = !(await git(project.root, ["status", "--porcelain", ...path]));
-    const format = ["--first-parent", "-1", "--format=%H%x00%an <%ae>%x00%s"];
-    const last = isCommitted ? (await git(project.root, ["log", ...format, ...path])).trim() : "";
-    const [commit = head, by = repairer, reason = "Put in by hand"] = last ? last.split("\0") : [];
+    const isCommitted = (await skillAt(project, head, skill.path))?.version === skill.version;
+    const byHand = { commit: head, by: repairer, reason: "Put in by hand" };
+    const { commit, by, reason } = isCommitted ? await lastCommit(project.root, skill.path) : byHand;
     const stack = history.stack(top).filter((step) => history.unrecorded.has(step));
-    records.push(project.ledger.append({ ...adoptionOf(project, history, stack, commit), by, reason }));
+    records.push(project.ledger.append({ ...adoptionOf(project, stack, commit), by, reason }));
   }
   return records;
 }

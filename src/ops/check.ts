@@ -5,6 +5,7 @@ import { checkJunit, checkMarkdown } from "../check/check-report.js";
 import { pullRequestOf } from "../check/pull-request.js";
 import { Spent } from "../core/events.js";
 import { Stop } from "../core/record.js";
+import { commenter } from "../decide/publish/comment.js";
 import { openProject } from "../project/project.js";
 import { estimate } from "../run/estimate.js";
 import { withRun } from "../run/with-run.js";
@@ -18,6 +19,8 @@ const input = z.strictObject({
   base: z.string().min(1).describe("The git ref that the change would be merged into"),
   markdown: z.string().min(1).optional().describe("Also write the result to this file, as Markdown"),
   junit: z.string().min(1).optional().describe("Also write the result to this file, as JUnit XML"),
+  comment: z.boolean().optional().describe("Also keep the result as one comment on the GitHub pull request"),
+  pullRequest: z.int().positive().optional().describe("Its number, outside GitHub Actions"),
   ...spendingFlags,
 });
 
@@ -43,6 +46,7 @@ export const operation = defineOperation({
     const [markdown, junit] = [asked.markdown, asked.junit].map(
       (file) => file && outputPath(project, context.directory, file),
     );
+    const comment = asked.comment && (await commenter(project, asked.pullRequest, context.emit));
     const about = [request.mergeBase, planned.map(({ after }) => after?.version)];
     const result = planned.some(({ baseline }) => baseline)
       ? await withRun(project, runOptions("check", about, asked, context), async (run) => ({
@@ -54,6 +58,7 @@ export const operation = defineOperation({
     const checked = { base: asked.base, ...request, passed: result.skills.every(({ passed }) => passed), ...result };
     if (markdown) writeAtomic(markdown, checkMarkdown(checked));
     if (junit) writeAtomic(junit, checkJunit(checked));
+    if (comment) await comment(checkMarkdown(checked), checked.skills.length > 0);
     return checked;
   },
   async estimate(asked, context) {

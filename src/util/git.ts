@@ -78,6 +78,13 @@ export function entriesOf(output: string): string[] {
   return output.split("\0").filter(Boolean);
 }
 
+/** Who last changed a path on this branch, and the subject of their commit. */
+export async function lastCommit(root: string, path: string): Promise<{ commit: string; by: string; reason: string }> {
+  const log = await git(root, ["log", "-1", "--first-parent", "--format=%H%x00%an <%ae>%x00%s", "--", literal(path)]);
+  const [commit = "", by = "", reason = ""] = log.trim().split("\0");
+  return { commit, by, reason };
+}
+
 /** The commit that `ref` names, or null. */
 export async function commitOf(root: string, ref: string): Promise<string | null> {
   if (ref.startsWith("-")) return null;

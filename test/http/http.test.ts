@@ -74,6 +74,7 @@ describe("the routes", () => {
     docs: "writes pages for a person to commit",
     gc: "deletes branches and files of the server's clone",
     "ledger repair": "follows a person's work in git",
+    publish: "pushes with the server's own token",
     "heldout split": "rewrites case files for a person to commit",
     "heldout rotate": "rewrites case files for a person to commit",
     "receipt verify": "reads any path",

@@ -7,7 +7,7 @@ import { afterAll } from "vitest";
 
 for (const name of Object.keys(process.env)) {
   if (
-    /^(ANTHROPIC|OPENAI|CLAUDE|CODEX|XDG|GIT|GITHUB)_|^(CLAUDECODE|HF_TOKEN|CI|FORCE_COLOR)$|^(HTTPS?|NO)_PROXY$/i.test(
+    /^(ANTHROPIC|OPENAI|CLAUDE|CODEX|XDG|GIT|GITHUB|GH)_|^(CLAUDECODE|HF_TOKEN|CI|FORCE_COLOR)$|^(HTTPS?|NO)_PROXY$/i.test(
       name,
     )
   ) {

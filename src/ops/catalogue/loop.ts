@@ -17,6 +17,11 @@ export const DECISIONS = {
   adopt: { summary: "Make a candidate's exact version active", effect: "decide", load: () => import("../adopt.js") },
   reject: { summary: "Turn a candidate down", effect: "decide", load: () => import("../reject.js") },
   rollback: { summary: "Restore a skill's previous version", effect: "decide", load: () => import("../rollback.js") },
+  publish: {
+    summary: "Open a pull request for each skill with something queued",
+    effect: "decide",
+    load: () => import("../publish.js"),
+  },
   log: { summary: "List the ledger's records", effect: "read", load: () => import("../log.js") },
   gc: { summary: "Drop uncited transcripts and finished branches", effect: "write", load: () => import("../gc.js") },
   "ledger verify": {
