@@ -12,6 +12,7 @@ const ROWS = [
   "workers batch project",
   "run decide",
   "verdict cases status",
+  "night",
   "loop",
   "check studies setup",
   "ops",

@@ -7,7 +7,7 @@ import type { Random } from "../../src/util/random.js";
 import type { Setting, TrueCell } from "./world.js";
 
 const REPEATS = 3;
-const THRESHOLD = proofThreshold({ alpha: 0.05, attempts: 8, sweep: 1 });
+const THRESHOLD = proofThreshold(0.05, 1);
 
 export interface Decision {
   accepted: boolean;

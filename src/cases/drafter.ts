@@ -89,7 +89,6 @@ export async function askWithinBudget(run: Run, questions: Question[]): Promise<
     } else if (typeof answer.value === "string") drafted.dropped.push({ origin: question.origin, why: answer.value });
     else drafted.drafts.push(answer.value);
   });
-  run.incomplete ||= drafted.unanswered > 0;
   return drafted;
 }
 

@@ -1,3 +1,4 @@
+import { blindTo } from "../agent/blind.js";
 import type { Skill } from "../core/skill.js";
 import { DEFAULT_SETTINGS } from "../core/suite.js";
 import type { Plan } from "../gate/plan.js";
@@ -10,7 +11,7 @@ import { Side } from "../run/side.js";
 import { statusOf } from "../standing/derive.js";
 import { skillFinder } from "../status/names.js";
 import type { Work } from "../trial/dispatcher.js";
-import { type Baseline, versionOf } from "../verdict/baseline.js";
+import type { Baseline } from "../verdict/baseline.js";
 import type { SkillChange } from "./pull-request.js";
 
 const TRIALS_A_CASE = 30;
@@ -54,6 +55,8 @@ export async function planChecks(project: Project, changes: SkillChange[]): Prom
   const changed = changes.filter(isRun).map(({ after }) => after?.name);
   const planned: Planned[] = [];
   for (const change of changes) {
+    const unseen = change.before && change.after && blindTo(project.config.agent, change.before, change.after);
+    if (unseen) change.notes.push(unseen);
     const baseline = change.after && isRun(change) ? await baselineFor(project, change.after) : null;
     // A neighbour that changed too runs these cells under its own name.
     const theirs = baseline?.neighbours.filter((cell) => !changed.includes(cell.name.skill)) ?? [];
@@ -76,7 +79,7 @@ function excuseOf({ config, skills }: Project, skill: Skill): string | null {
 }
 
 /** A skill with no cases of its own can still harm its neighbours'. */
-async function baselineFor(project: Project, skill: Skill): Promise<Baseline> {
+async function baselineFor(project: Project, skill: Skill): Promise<Baseline & { neighbours: Cell[] }> {
   const empty = { skill: skill.name, settings: DEFAULT_SETTINGS, cases: [], hash: "", findings: [] };
   const suite = (await project.suite(skill)) ?? empty;
   const subject = {
@@ -86,7 +89,7 @@ async function baselineFor(project: Project, skill: Skill): Promise<Baseline> {
     bindings: await bindingsOf(project, skill),
   };
   const own = cellsOf(subject, ["alone", "together"], gradedCases(project, suite));
-  return { subject, own, neighbours: await neighbourCells(project, subject), bare: [], active: versionOf(skill, null) };
+  return { subject, own, neighbours: await neighbourCells(project, subject), bare: [] };
 }
 
 /** The cells that a change to a skill's body cannot reach, since the base never loads the skill there. */

@@ -90,12 +90,12 @@ export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Pr
       },
     }),
   );
-  if (result.verdict === "inconclusive") run.incomplete = true;
 
   const { trials } = run.spent(skill.name);
   const evidence = evidenceOf(result, comparison, baseline.own);
   const graded = Boolean(evidence.after.alone ?? evidence.after.together);
   const verdict = result.verdict !== "held" ? result.verdict : graded || planned.excuse ? "no-gain" : "inconclusive";
+  const guarded = new Set(all.flatMap((each) => each.cells.map((cell) => cell.name.skill)));
   const cramped = allowed() < maxTrials && allowed() - trials < 2 * cells.length;
   const entry: CheckedSkill = {
     ...unrunEntry(planned),
@@ -109,7 +109,7 @@ export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Pr
       ...(cramped && verdict !== "regressed" ? [smallBudget(result, maxTrials)] : []),
     ],
     limits: [
-      ...(graded ? limitsOf(evidence, baseline, comparison, await run.roles.sandbox()) : []),
+      ...(graded ? limitsOf(evidence, baseline, comparison, guarded, await run.roles.sandbox()) : []),
       ...(apart.length > 0
         ? [
             `${plural(apart.length, "case")} of co-deployed skills never loaded this skill, and did not run on the change.`,

@@ -74,6 +74,10 @@ export const Proof = z.object({
   value: z.number(),
   threshold: z.number(),
   pairs: z.number(),
+  /** Which proof on the active version this is, from 1. It sets the threshold. */
+  nth: z.number().optional(),
+  /** The version that the gain was proved against, where that is not the candidate's own base. */
+  against: z.string().optional(),
 });
 export type Proof = z.infer<typeof Proof>;
 
@@ -118,6 +122,10 @@ const LoopBody = z.object({
   stopped: Stop.nullable(),
   candidates: z.array(z.string()),
   handoff: Handoff.nullable(),
+  /** How many proofs have been begun on the active version, in all. */
+  proofs: z.number().optional(),
+  /** Whether every repeat agreed. */
+  steady: z.boolean().optional(),
 });
 
 /** Queued candidates of several skills, guarded together. */

@@ -22,8 +22,9 @@ class Curves {
   constructor(private readonly at: (rate: number, likelihood: (rate: number) => number) => number) {}
 
   of(count: Count): Curve {
-    const trials = count.passed + count.failed;
-    const passed = trials > LARGEST ? Math.round(LARGEST * rate(count)) : count.passed;
+    // A grader's scores make fractions of trials.
+    const trials = Math.round(count.passed + count.failed);
+    const passed = Math.round(trials > LARGEST ? LARGEST * rate(count) : count.passed);
     const failed = Math.min(trials, LARGEST) - passed;
     const key = passed * (LARGEST + 1) + failed;
     this.known[key] ??= this.compute(passed, failed);
@@ -83,12 +84,11 @@ interface Posterior {
 
 export class Belief {
   private readonly prior: Curve;
-  private readonly byCell: (Posterior | undefined)[];
+  private readonly byCell = new Map<Cell, Posterior>();
   private readonly byCounts = new Map<Curve, Map<Curve, Posterior>>();
 
   constructor(cells: readonly Cell[]) {
     this.prior = fitPrior(cells);
-    this.byCell = new Array((cells.at(-1)?.index ?? 0) + 1).fill(undefined);
   }
 
   /** The expected pass rate of the base. */
@@ -105,7 +105,7 @@ export class Belief {
   private posterior(cell: Cell): Posterior {
     let trials = 0;
     for (const { base } of cell.arms) trials += base.passed + base.failed;
-    const last = this.byCell[cell.index];
+    const last = this.byCell.get(cell);
     if (last?.trials === trials) return last;
 
     const all = pooled(cell.arms, (arm) => arm.base);
@@ -115,7 +115,7 @@ export class Belief {
     this.byCounts.set(own, known);
     const posterior = known.get(others) ?? this.update(own, others, trials);
     known.set(others, posterior);
-    this.byCell[cell.index] = posterior;
+    this.byCell.set(cell, posterior);
     return posterior;
   }
 

@@ -86,10 +86,10 @@ export class BreakSearch {
     return [...this.losses.keys()];
   }
 
-  /** Answers with the cells that broke. It pauses after `pauseAt` trials, unless a break looks likely. */
+  /** Answers with the next cells that broke. It pauses after `pauseAt` trials, unless a break looks likely. */
   *run({ pauseAt = Infinity, easier = false } = {}): Plan<Ask, Cell[]> {
     const { trials, belief } = this;
-    let waiting = this.watches;
+    let waiting = this.watches.filter(({ wealth }) => wealth.value < this.confirmed);
     let touched = waiting;
     while (!trials.halt) {
       for (const watch of touched) reassess(watch, trials, belief, this.strictness, easier);

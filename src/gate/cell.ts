@@ -1,5 +1,5 @@
-import { size } from "./count.js";
-import type { Count } from "./plan.js";
+import { checkOf, copyOf, size } from "./count.js";
+import type { Tally } from "./plan.js";
 import type { Ask, GateCell } from "./types.js";
 
 export type Side = Ask["side"];
@@ -10,18 +10,20 @@ export interface Attempts {
   lost: number;
 }
 
-/** All that a plan knows of one cell. */
+/** All that a plan knows of one cell, or of one check in it. */
 export interface Cell {
   index: number;
+  check: number | null;
+  checks: Cell[];
   given: GateCell;
   /** Every cell of the same case, this one included. */
   arms: Cell[];
-  base: Count;
+  base: Tally;
   /** Its own errors and ungraded trials are failures here, so that they draw the gate's attention. */
-  candidate: Count;
+  candidate: Tally;
   /** How many of the candidate's failures are of that kind. */
   forfeits: number;
-  without: Count;
+  without: Tally;
   attempts: Record<Side, Attempts & { lostInARow: number }>;
   loaded: boolean | undefined;
   /** The base's trials come back ungraded, so there is nothing to compare. */
@@ -37,12 +39,14 @@ export function toCells(given: readonly GateCell[]): Cell[] {
     cases.set(one.case, arms);
     const cell: Cell = {
       index,
+      check: null,
+      checks: [],
       given: one,
       arms,
-      base: { passed: one.base.passed, failed: one.base.failed },
-      candidate: { passed: 0, failed: 0 },
+      base: copyOf(one.base),
+      candidate: copyOf(one.candidate),
       forfeits: 0,
-      without: { passed: one.without?.passed ?? 0, failed: one.without?.failed ?? 0 },
+      without: copyOf(one.without),
       attempts: { base: noAttempts(), candidate: noAttempts(), without: noAttempts() },
       loaded: one.loaded,
       ungraded: false,
@@ -57,7 +61,27 @@ export const unreachable = (cell: Cell): boolean =>
 
 export const comparable = (cell: Cell): boolean => !cell.ungraded && !unreachable(cell);
 
-export const indexes = (cells: readonly Cell[]): number[] => cells.map((cell) => cell.index).sort((a, b) => a - b);
+export const indexes = (cells: readonly Cell[]): number[] =>
+  [...new Set(cells.map((cell) => cell.index))].sort((a, b) => a - b);
+
+/** The cell's checks, each as a cell of its own that shares the cell's trials. */
+export function checksOf(cell: Cell): Cell[] {
+  const known = Math.max(cell.base.checks?.length ?? 0, cell.candidate.checks?.length ?? 0);
+  for (let check = cell.checks.length; check < known; check++) {
+    const counts = { base: checkOf(cell.base, check), candidate: checkOf(cell.candidate, check) };
+    const one: Cell = { ...cell, ...counts, check, checks: [], arms: [] };
+    one.arms.push(one);
+    cell.checks.push(one);
+  }
+  return cell.checks;
+}
+
+export const flawless = (tally: Tally): boolean =>
+  tally.failed === 0 && (tally.checks ?? []).every(({ failed }) => failed < 1e-6);
+
+/** The cells, and the checks of those that fall short. In the others no check can move without the cell. */
+export const withChecks = (cells: readonly Cell[]): Cell[] =>
+  cells.flatMap((cell) => (flawless(cell.base) ? cell : [cell, ...checksOf(cell)]));
 
 /** The cells, grouped by case. */
 export function byCase(cells: readonly Cell[]): Cell[][] {

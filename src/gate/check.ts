@@ -59,7 +59,7 @@ function lastLook(trials: Trials, retried: Cell[], rounds: number): GuardResult 
  * on fresh trials, so every pair counts, and the error rates come from simulation.
  */
 export function* check(input: GuardInput & { maxTrials: number }): Plan<Ask, GuardResult> {
-  const unmeasured = input.cells.map((cell) => ({ ...cell, base: { passed: 0, failed: 0 } }));
+  const unmeasured = input.cells.map((cell) => ({ ...cell, base: { passed: 0, failed: 0 }, candidate: undefined }));
   const trials = new Trials({ ...input, cells: unmeasured });
   const pairsLeft = () => Math.floor((input.maxTrials - trials.asked) / 2);
   const count = unmeasured.length;

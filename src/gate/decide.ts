@@ -1,12 +1,12 @@
-import { Belief } from "./belief.js";
-import { type Cell, comparable, indexes } from "./cell.js";
-import { runGuard, trialsToGuard } from "./guard.js";
+import { type Cell, comparable, flawless, indexes } from "./cell.js";
+import { findLosses, resultOf, trialsToGuard } from "./guard.js";
+import { movesIn, weightOf } from "./moves.js";
+import { gainsInAll } from "./net.js";
 import { savesTokens, worseThanWithout } from "./overall.js";
 import type { Plan } from "./plan.js";
 import { prove } from "./prove.js";
 import { Trials } from "./trials.js";
 import type { Ask, Cause, GateInput, GateResult, GuardResult } from "./types.js";
-import { Wealth } from "./wealth.js";
 
 /** A gain on held-out cases is a second look at a proved change, so 5% is enough. */
 const HELDOUT_THRESHOLD = 20;
@@ -14,60 +14,79 @@ const HELDOUT_THRESHOLD = 20;
 const FULL_POWER = 5;
 /** About what a clear fix pays to multiply its wealth by e. */
 const TRIALS_PER_NAT = 5;
+/** A trade gains at least this many times what it loses. */
+const TRADE_RATIO = 2;
+
+export const mayBeGivenUp = ({ set, applies, critical }: Cell["given"]): boolean =>
+  set !== "neighbour" && applies && !critical;
 
 /** Decides whether a candidate is better beyond noise, with no loss that the guard can find. */
 export function* decide(input: GateInput): Plan<Ask, GateResult> {
-  const { threshold } = input;
   const trials = new Trials(input);
-  const own = trials.cells.filter((cell) => cell.given.set !== "neighbour");
-  yield* trials.measure(own);
-  const cells = own.filter(comparable);
-  const inSet = (set: Cell["given"]["set"]) => cells.filter((cell) => cell.given.set === set);
-  const belief = new Belief(cells);
-  const wealth = new Wealth(input.wealth);
-
-  const proof = yield* prove(trials, belief, inSet("regression"), { wealth, threshold });
-  const gained = proof.kind === "gain";
-  const causes: Cause[] = [
-    proof.kind === "gain" ? { kind: "gain", cells: indexes(proof.cells) } : { kind: proof.kind },
-  ];
+  const inSet = (set: Cell["given"]["set"]) =>
+    trials.cells.filter((cell) => cell.given.set === set && comparable(cell));
+  const own = (): Cell[] => [...inSet("regression"), ...inSet("heldout")];
+  const bet = { value: 1, pairs: 0, ...input.earlier, threshold: input.threshold };
+  yield* trials.measure(inSet("regression"));
+  const proof = yield* prove(trials, inSet("regression"), bet);
+  const gained = proof.kind === "gain" || proof.kind === "spread";
   let guarded: GuardResult | undefined;
   let heldoutGain: boolean | null = null;
+  const mended = (): Cell[] => [...new Set([...proof.cells, ...movesIn(own(), trials.steady).mended])];
+  const gain = (): Cause => (proof.kind === "gain" ? { kind: "gain", cells: indexes(mended()) } : { kind: proof.kind });
 
-  function finish(verdict: GateResult["verdict"], reasons: Cause[]): GateResult {
+  function finish(verdict: GateResult["verdict"], causes: Cause[], trade = false): GateResult {
     if (verdict !== "regressed") trials.haltIfLopsided();
-    const toProve = Math.ceil(TRIALS_PER_NAT * Math.log(Math.max(1, threshold / (wealth.value || 1))));
+    const { halt, steady } = trials;
+    const toProve = Math.ceil(TRIALS_PER_NAT * Math.log(Math.max(1, bet.threshold / (bet.value || 1))));
     return {
-      verdict: trials.halt ? "inconclusive" : verdict,
-      causes: trials.halt ? [trials.halt] : reasons,
+      verdict: halt ? "inconclusive" : verdict,
+      causes: halt ? [halt] : causes,
       retried: guarded?.retried ?? [],
       skipped: guarded?.skipped ?? [],
-      missable: trials.halt ? null : (guarded?.missable ?? null),
-      trialsToSettle: trials.halt ? toProve + trialsToGuard(trials) : null,
-      proof: { wealth: wealth.parts, value: wealth.value, threshold, pairs: proof.pairs },
-      heldoutGain: trials.halt ? null : heldoutGain,
+      missable: halt ? null : (guarded?.missable ?? null),
+      trialsToSettle: halt ? toProve + trialsToGuard(trials) : null,
+      proof: { wealth: [bet.value], ...bet },
+      heldoutGain: halt ? null : heldoutGain,
+      trade: trade && !halt,
+      steady,
     };
   }
 
-  let leaner = false;
-  if (!gained && input.mayBeLeaner) {
-    leaner = yield* savesTokens(trials, cells, threshold);
-    if (leaner) causes.length = 0;
-    causes.push({ kind: leaner ? "saving" : "no-saving" });
-  }
-  if (!gained && !leaner && !input.alwaysGuard) return finish("no-gain", causes);
+  if (proof.kind === "unfinished") return finish("inconclusive", [gain()]);
+  const leaner = !gained && input.mayBeLeaner === true && (yield* savesTokens(trials, own(), bet.threshold));
+  const noGain: Cause[] = [gain(), ...(input.mayBeLeaner ? [{ kind: "no-saving" as const }] : [])];
+  if (!gained && !leaner && !input.alwaysGuard) return finish("no-gain", noGain);
 
-  guarded = yield* runGuard(trials, leaner ? FULL_POWER : 1);
-  if (guarded.verdict !== "held") return finish(guarded.verdict, [...guarded.causes, ...(gained ? causes : [])]);
-  if (!gained && !leaner) return finish("no-gain", causes);
-  if (yield* worseThanWithout(trials, cells)) return finish("regressed", [{ kind: "worse-than-without" }]);
-  if (leaner) return finish("leaner", causes);
+  const goOn = (broke: Cell[]): boolean => {
+    const room = own().filter((cell) => !flawless(cell.base)).length;
+    const fair = broke.every(({ given }) => mayBeGivenUp(given)) && room >= TRADE_RATIO * weightOf(broke, trials.cells);
+    return gained && input.trades === true && fair;
+  };
+  const losses = yield* findLosses(trials, { strictness: leaner ? FULL_POWER : 1, goOn });
+  guarded = resultOf(trials, losses);
+  const weigh = (moved: Cell[]): number => weightOf(moved, trials.cells);
+  const trade =
+    losses.broke.length > 0 &&
+    !losses.eroded &&
+    goOn(losses.broke) &&
+    weigh(mended()) + 1e-6 >= TRADE_RATIO * weigh(losses.broke);
+  const lost = [...guarded.causes, ...(gained ? [gain()] : [])];
+  if (guarded.verdict !== "held" && !trade)
+    return finish(guarded.verdict === "regressed" ? "regressed" : "inconclusive", lost);
+  if (!gained && !leaner) return finish("no-gain", noGain);
+  if (gained && !(yield* gainsInAll(trials, own(), [...mended(), ...losses.broke], trade))) {
+    return trade ? finish("regressed", lost) : finish("no-gain", [{ kind: "net-loss" }, gain()]);
+  }
+  if (yield* worseThanWithout(trials, own())) return finish("regressed", [{ kind: "worse-than-without" }]);
+  if (leaner) return finish("leaner", [{ kind: "saving" }]);
 
   const heldout = inSet("heldout");
-  if (heldout.length > 0) {
-    const test = { wealth: new Wealth(), threshold: HELDOUT_THRESHOLD, phase: "heldout" };
-    heldoutGain = (yield* prove(trials, belief, heldout, test)).kind === "gain";
+  if (heldout.length > 0) heldoutGain = mended().some(({ given }) => given.set === "heldout");
+  if (input.requireHeldoutGain) {
+    const { kind } = yield* prove(trials, heldout, { value: 1, pairs: 0, threshold: HELDOUT_THRESHOLD }, "heldout");
+    if (heldout.length > 0) heldoutGain = kind === "gain" || kind === "spread";
+    if (!heldoutGain) return finish(trade ? "regressed" : "no-gain", [{ kind: "no-heldout-gain" }, ...lost]);
   }
-  if (input.requireHeldoutGain && !heldoutGain) return finish("no-gain", [{ kind: "no-heldout-gain" }, ...causes]);
-  return finish("improved", causes);
+  return trade ? finish("regressed", lost, true) : finish("improved", [gain()]);
 }

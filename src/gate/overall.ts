@@ -8,6 +8,7 @@ import type { Ask } from "./types.js";
 import { Wealth } from "./wealth.js";
 
 const WORSE_CONFIRMED = 40;
+const WITHOUT_SAMPLE = 12;
 const HOPELESS = 0.12;
 const MOST_PAIRS = 120;
 
@@ -37,6 +38,14 @@ function* wins(trials: Trials, cells: readonly Cell[], wager: Wager): Plan<Ask, 
 
 /** Whether the candidate is clearly worse than no skill. Earlier counts raise the suspicion; fresh pairs confirm it. */
 export function* worseThanWithout(trials: Trials, cells: readonly Cell[]): Plan<Ask, boolean> {
+  const bare = cells.filter((cell) => cell.given.without);
+  // Always the same ones, so that later nights find their trials.
+  const sample = bare.filter((_cell, at) => at % Math.ceil(bare.length / WITHOUT_SAMPLE) === 0);
+  yield* trials.run(
+    "without",
+    [],
+    sample.filter((cell) => size(cell.without) === 0).map((cell) => ({ cell, side: "without" })),
+  );
   const known = cells.filter((cell) => size(cell.without) > 0 && size(cell.candidate) > 0);
   const behind = sum(known, (cell) => rate(cell.without) - rate(cell.candidate));
   if (behind <= 0.05 * known.length) return false;

@@ -1,113 +1,163 @@
 import { shuffled } from "../util/random.js";
-import { type Belief, CHANGES } from "./belief.js";
-import { byCase, type Cell } from "./cell.js";
-import { size } from "./count.js";
+import { Belief } from "./belief.js";
+import { type Cell, flawless, withChecks } from "./cell.js";
+import { size, trialScore } from "./count.js";
+import { movesIn } from "./moves.js";
 import type { Plan } from "./plan.js";
-import { gainOf, type Single, type Trials } from "./trials.js";
+import { FLAKY, spreadOf, type Target, Targets } from "./targets.js";
+import { gainOf, graded, type Single, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
-import type { Wealth } from "./wealth.js";
 
-/** A cell is given up when a gain there has become this much less likely. With few cells, patience is cheap. */
-const HOPELESS = { few: 0.1, many: 0.14 };
-const FEW = 6;
-/** A cell gets pairs, which cost double, from these odds on. */
+/** A target gets pairs, which cost double, from these odds on. */
 const PROMISING = 2;
 const PAIRS_PER_NAT = 20;
 const SCREENS_PER_CELL = 12;
-const UNTRIED = { passed: 0, failed: 0 };
+const MOST_STAKE = 0.9;
+/** A thin gain takes many pairs. Those that one night has no room for go on in the next. */
+const SPREAD = { aNight: 400, inAll: 1200, least: 0.15, most: 0.45, hopeless: 0.15, z: 0.3 };
+
+/**
+ * A bet on fresh pairs. Each multiplies `value` by 1 + stake × difference, and the cell and the stake are chosen
+ * before the pair is run. With no true gain, `value` ever reaches T with probability at most 1/T (Ville's inequality).
+ */
+export interface Bet {
+  value: number;
+  pairs: number;
+  threshold: number;
+}
 
 export interface Proof {
-  kind: "gain" | "nothing-failing" | "screened-out" | "unproved";
-  /** The cells that carried the gain. */
+  kind: "gain" | "spread" | "nothing-failing" | "screened-out" | "unproved" | "unfinished";
+  /** The cells or checks that carried the gain. */
   cells: Cell[];
-  pairs: number;
 }
 
-interface Target {
-  cell: Cell;
-  /** The other failing arms of its case. */
-  siblings: Target[];
-  /** The room for a gain, before any trial of the candidate. */
-  room: number;
-  evidence: number;
-  odds: number;
-  promise: number;
-  net: number;
-}
-
-function reassess(targets: Target[], belief: Belief): void {
-  for (const target of targets) target.evidence = belief.odds(target.cell, CHANGES.gained) / target.room;
-  for (const target of targets) {
-    let others = 1;
-    for (const sibling of target.siblings) others *= sibling.evidence;
-    // Nine times in ten a gain in one arm comes with a gain in the others, and so does the lack of one.
-    target.odds = target.room * target.evidence * (9 - 80 / (9 + others));
-    target.promise = (1 - 1 / (1 + target.odds / 4)) * (1 - belief.baseRate(target.cell));
-  }
-}
-
-function toTargets(failing: readonly Cell[], belief: Belief): Target[] {
-  return byCase(failing).flatMap((arms) => {
-    const targets = arms
-      .map((cell): Target => {
-        const room = belief.odds(cell, CHANGES.gained, UNTRIED);
-        return { cell, siblings: [], room, evidence: 1, odds: room, promise: 0, net: 0 };
-      })
-      .filter(({ room }) => room > 1e-9);
-    for (const target of targets) target.siblings = targets.filter((other) => other !== target);
-    return targets;
-  });
-}
-
-/** Screens the failing cells with the candidate alone, and bets on fresh pairs where it looks better. */
-export function* prove(
-  trials: Trials,
-  belief: Belief,
-  cells: readonly Cell[],
-  { wealth, threshold, phase }: { wealth: Wealth; threshold: number; phase?: string },
-): Plan<Ask, Proof> {
+/** Bets on the candidate wherever its gain seems to be, until `bet` reaches its threshold or there is no hope. */
+export function* prove(trials: Trials, cells: readonly Cell[], bet: Bet, phase?: string): Plan<Ask, Proof> {
   const failing = shuffled(
-    cells.filter((cell) => cell.base.failed > 0),
+    cells.filter((cell) => !flawless(cell.base)),
     trials.random,
   );
-  if (failing.length === 0) return { kind: "nothing-failing", cells: [], pairs: 0 };
-  const targets = toTargets(failing, belief);
-  const mostRoom = Math.max(...targets.map((target) => target.room));
-  const serious = targets.filter(({ room }) => room > mostRoom / 2).length;
-  const hopeless = mostRoom * (serious <= FEW ? HOPELESS.few : HOPELESS.many);
-  const mostPairs = PAIRS_PER_NAT * Math.log(Math.max(threshold, 20));
-  let pairs = 0;
+  if (bet.value >= bet.threshold) return { kind: "gain", cells: [] };
+  if (failing.length === 0) return { kind: "nothing-failing", cells: [] };
+  if (trials.steady && bet.value >= 1) {
+    const proof = yield* repeatFlips(trials, failing, bet, phase);
+    if (proof) return proof;
+  }
+  const before = bet.pairs;
+  const flaky = (): boolean => spreadOf(cells).noise >= FLAKY;
+  const carried = yield* betOnTargets(trials, cells, failing, bet, flaky(), phase);
+  if (carried) return { kind: "gain", cells: carried };
+  if (flaky()) return { kind: yield* betOnAll(trials, cells, bet, before, phase), cells: [] };
+  return { kind: bet.pairs > 0 ? "unproved" : "screened-out", cells: [] };
+}
 
-  while (!trials.halt && pairs < mostPairs) {
-    reassess(targets, belief);
-    const alive = targets.filter(({ odds }) => odds > hopeless).sort((a, b) => b.promise - a.promise);
-    if (alive.length === 0) break;
+/**
+ * While the model is steady, a few pairs that repeat a flip exactly are enough. With no true gain a pair does so at
+ * most one time in four, whatever the rates. Null as soon as a repeat disagrees.
+ */
+function* repeatFlips(trials: Trials, failing: Cell[], bet: Bet, phase?: string): Plan<Ask, Proof | null> {
+  yield* trials.fill(phase ?? "screen", "candidate", failing, () => 1);
+  const { mended } = movesIn(failing, true);
+  if (mended.length === 0) return trials.seen.reworded || !trials.steady ? null : { kind: "screened-out", cells: [] };
+  const flips = [...new Map(mended.map((cell) => [cell.index, cell])).values()];
+  // One pair more than the threshold asks for, since the other bets may still be tried after this one.
+  const needed = 1 + Math.ceil(Math.log(bet.threshold / bet.value) / Math.log(4));
+  for (let won = 0; won < needed; ) {
+    if (trials.halt || !trials.steady) return null;
+    for (const pair of yield* trials.run(phase ?? "prove", flips.slice(0, needed - won))) {
+      if (graded(pair.candidate) && graded(pair.reference)) won++;
+      else if (gainOf(pair, 1) === 1) return null;
+    }
+  }
+  if (!trials.steady) return null;
+  bet.value *= 4 ** (needed - 1);
+  bet.pairs += needed;
+  return { kind: "gain", cells: mended };
+}
+
+/** Kelly's stake for these chances of passing. */
+function stakeFor(before: number, after: number): number {
+  const [win, loss] = [after * (1 - before), before * (1 - after)];
+  return Math.min(MOST_STAKE, Math.max(SPREAD.least, (win - loss) / (win + loss)));
+}
+
+/** Screens the failing cells with the candidate alone, and bets where it looks better. Null if that proves nothing. */
+function* betOnTargets(
+  trials: Trials,
+  cells: readonly Cell[],
+  failing: Cell[],
+  bet: Bet,
+  flaky: boolean,
+  phase?: string,
+): Plan<Ask, Cell[] | null> {
+  const belief = new Belief(withChecks(cells));
+  const targets = new Targets(failing, belief);
+  // Among many flaky cases a few always look better.
+  const luck = flaky ? Math.max(1, targets.serious) : 1;
+  const stakeOn = ({ cell, odds }: Target): number => {
+    const before = belief.baseRate(cell);
+    const ifGained = (cell.candidate.passed + 2 * Math.min(0.92, before + 0.6)) / (size(cell.candidate) + 2);
+    return stakeFor(before, before + ((ifGained - before) * odds) / (odds + 2 * luck));
+  };
+  const won = new Map<Cell, number>();
+  const last = bet.pairs + PAIRS_PER_NAT * Math.log(Math.max(bet.threshold, 20));
+
+  while (!trials.halt && bet.pairs < last) {
+    const alive = targets.alive();
     const best = alive[0]?.promise ?? 0;
-    const paired = alive
-      .filter(({ cell, odds }) => odds >= PROMISING * mostRoom || size(cell.candidate) >= SCREENS_PER_CELL)
-      .filter(({ promise }) => promise >= 0.6 * best)
+    const chosen = alive
+      .filter(({ cell, odds }) => odds >= PROMISING * luck || (luck === 1 && size(cell.candidate) >= SCREENS_PER_CELL))
+      .filter(({ promise }) => promise >= 0.6 * best);
+    // One pair for a cell in a batch: repeats that run at once may share a fate.
+    const paired = chosen
+      .filter(({ cell }, at) => chosen.findIndex((other) => other.cell.index === cell.index) === at)
       .slice(0, trials.width / 2);
     if (paired.length === 0) {
-      const open = alive.filter((target) => target.promise >= 0.25 * best).slice(0, trials.width);
-      const singles = open.map(({ cell }): Single => ({ cell, side: "candidate" }));
+      const open = alive.filter(
+        ({ cell, promise }) => promise >= 0.25 * best && (luck === 1 || size(cell.candidate) < 4),
+      );
+      if (open.length === 0) break;
+      const singles = open.slice(0, trials.width).map(({ cell }): Single => ({ cell, side: "candidate" }));
       yield* trials.run(phase ?? "screen", [], singles);
       continue;
     }
-    // One pair for a cell in a batch: repeats that run at once may share a fate.
-    const results = yield* trials.run(
+    const stakes = paired.map(stakeOn);
+    const pairs = yield* trials.run(
       phase ?? "prove",
       paired.map(({ cell }) => cell),
     );
-    for (const pair of results) {
-      const target = paired.find(({ cell }) => cell === pair.cell);
-      if (target) target.net += gainOf(pair);
-      wealth.bet(gainOf(pair));
-      pairs++;
-    }
-    if (wealth.value < threshold) continue;
-    const lead = Math.max(...targets.map(({ net }) => net));
-    const gained = targets.filter(({ net }) => net >= lead / 3).map(({ cell }) => cell);
-    if (lead > 0) return { kind: "gain", cells: gained, pairs };
+    pairs.forEach((pair, at) => {
+      won.set(pair.cell, (won.get(pair.cell) ?? 0) + gainOf(pair));
+      bet.value *= 1 + (stakes[at] ?? 0) * Math.sign(gainOf(pair));
+      bet.pairs++;
+    });
+    const lead = Math.max(...won.values());
+    if (bet.value >= bet.threshold) return [...won].flatMap(([cell, net]) => (net > 0 && net >= lead / 3 ? cell : []));
   }
-  return { kind: pairs > 0 ? "unproved" : "screened-out", cells: [], pairs };
+  return null;
+}
+
+/** Small stakes on every case that has room, for a gain that no single case shows. */
+function* betOnAll(
+  trials: Trials,
+  cells: readonly Cell[],
+  bet: Bet,
+  before: number,
+  phase = "prove",
+): Plan<Ask, Proof["kind"]> {
+  yield* trials.fill(phase, "candidate", cells, () => 2);
+  const hopeless = SPREAD.hopeless * Math.min(1, before > 0 ? 1 : bet.value);
+  while (!trials.halt && bet.value < bet.threshold) {
+    const { noise, gain, z } = spreadOf(cells);
+    if (z < SPREAD.z || bet.value < hopeless || bet.pairs >= SPREAD.inAll) return "unproved";
+    if (bet.pairs - before >= SPREAD.aNight) return "unfinished";
+    const stake = Math.min(SPREAD.most, Math.max(SPREAD.least, gain / (2 * noise)));
+    const roomy = cells.filter(({ base, candidate }) => !flawless(base) || !flawless(candidate));
+    for (const pair of yield* trials.run(phase, shuffled(roomy, trials.random).slice(0, trials.width))) {
+      bet.value *= 1 + stake * gainOf(pair, Math.sign(trialScore(pair.candidate) - trialScore(pair.reference)));
+      bet.pairs++;
+    }
+  }
+  return trials.halt ? "unproved" : "spread";
 }

@@ -1,7 +1,7 @@
-/**
- * The wealth that proves a gain. One sweep's attempts share `alpha`, and the n-th sweep on the same version
- * (counted from 1) gets 1/n² of it, so that all sweeps together stay under 1.65 alpha.
- */
-export function proofThreshold({ alpha, attempts, sweep }: { alpha: number; attempts: number; sweep: number }): number {
-  return (Math.max(1, attempts) / alpha) * Math.max(1, sweep) ** 2;
+/** The first proof on a version gets this share of `alpha`. Shares that fall as 1/n² then add up to just under all of it. */
+const FIRST_SHARE = 0.6;
+
+/** The wealth that proves a gain, for the n-th proof that is begun on one version of a skill, counted from 1. */
+export function proofThreshold(alpha: number, nth: number): number {
+  return nth ** 2 / (FIRST_SHARE * alpha);
 }

@@ -1,9 +1,9 @@
 import { type Random, seeded, shuffled } from "../util/random.js";
-import { type Cell, comparable, indexes, type Side, toCells } from "./cell.js";
-import { size } from "./count.js";
+import { type Cell, comparable, flawless, indexes, type Side, toCells } from "./cell.js";
+import { addTo, agrees, size, sum, valueIn } from "./count.js";
 import { lopsided } from "./lopsided.js";
 import type { Observation, Plan } from "./plan.js";
-import type { Ask, Cause, GuardInput } from "./types.js";
+import type { Ask, Cause, GuardInput, Repeats } from "./types.js";
 
 const DEFAULT_WIDTH = 8;
 const LOST_IN_ONE_CELL = 6;
@@ -28,15 +28,25 @@ export const graded = ({ outcome }: Observation): boolean => outcome === "pass" 
 export const forfeited = ({ outcome, own }: Observation): boolean =>
   outcome === "ungraded" || (outcome === "error" && own === true);
 
-const score = ({ outcome }: Observation): number => (outcome === "pass" ? 1 : 0);
+const lead = ({ cell, reference, candidate }: Pair): number =>
+  valueIn(candidate, cell.check) - valueIn(reference, cell.check);
 
 /** Candidate minus reference, for a bet on the candidate. Retrying its own errors would flatter it, so they are failures. */
-export const gainOf = ({ reference, candidate }: Pair): number =>
-  graded(reference) && (graded(candidate) || forfeited(candidate)) ? score(candidate) - score(reference) : 0;
+export const gainOf = (pair: Pair, difference = lead(pair)): number =>
+  graded(pair.reference) && (graded(pair.candidate) || forfeited(pair.candidate)) ? difference : 0;
 
 /** Reference minus candidate, for a bet against the candidate. An error is never evidence of a loss. */
-export const lossOf = ({ reference, candidate }: Pair): number =>
-  graded(candidate) && (graded(reference) || forfeited(reference)) ? score(reference) - score(candidate) : 0;
+export const lossOf = (pair: Pair): number =>
+  graded(pair.candidate) && (graded(pair.reference) || forfeited(pair.reference)) ? -lead(pair) : 0;
+
+function repeatsIn(cells: readonly Cell[]): Repeats {
+  const tallies = cells.flatMap(({ base, candidate }) => [base, candidate]);
+  return {
+    agreed: sum(tallies, (tally) => Math.max(0, size(tally) - 1)),
+    varied: tallies.some((tally) => [tally, ...(tally.checks ?? [])].some(({ passed, failed }) => passed * failed > 0)),
+    reworded: false,
+  };
+}
 
 /** Asks for one plan's trials, keeps their counts, and notices when the plan cannot go on. */
 export class Trials {
@@ -44,6 +54,7 @@ export class Trials {
   readonly random: Random;
   readonly repeats: number;
   readonly width: number;
+  readonly seen: Repeats;
   /** Why the plan must end without a verdict. Every loop that asks for trials stops on it. */
   halt: Cause | null = null;
   asked = 0;
@@ -53,10 +64,16 @@ export class Trials {
     this.cells = toCells(input.cells);
     this.random = seeded(input.seed);
     this.repeats = input.repeats;
+    this.seen = { ...(input.seen ?? repeatsIn(this.cells)) };
     this.width = Math.max(2, input.width ?? DEFAULT_WIDTH);
   }
 
-  /** One batch: a pair on each of `paired`, in random order within the pair, and then `singles`. */
+  /** Whether every repeat so far has agreed. */
+  get steady(): boolean {
+    return !this.seen.varied;
+  }
+
+  /** One batch: a pair on each of `paired`, in random order within the pair, and then `singles`. Checks share their cell's trials. */
   *run(
     phase: string,
     paired: readonly Cell[],
@@ -65,11 +82,17 @@ export class Trials {
   ): Plan<Ask, Pair[]> {
     if (this.halt || paired.length + singles.length === 0) return [];
     const planned: Single[] = [];
+    const places = new Map<string, number>();
+    const plan = ({ index }: Cell, side: Side): void => {
+      if (places.has(side + index)) return;
+      places.set(side + index, planned.push({ cell: this.cells[index] as Cell, side }) - 1);
+    };
     for (const cell of paired) {
-      if (this.random() < 0.5) planned.push({ cell, side: against }, { cell, side: "candidate" });
-      else planned.push({ cell, side: "candidate" }, { cell, side: against });
+      const first = this.random() < 0.5;
+      plan(cell, first ? against : "candidate");
+      plan(cell, first ? "candidate" : against);
     }
-    for (const single of singles) planned.push(single);
+    for (const { cell, side } of singles) plan(cell, side);
     const seen = yield { phase, asks: planned.map(({ cell, side }) => ({ cell: cell.index, side })) };
     planned.forEach((single, i) => {
       this.record(single, seen[i] ?? UNRUN);
@@ -77,20 +100,25 @@ export class Trials {
     // What finished of a batch that was cut short is a biased sample: failures are often slower.
     if (this.halt) return [];
     this.haltOnErrors(planned);
-    return paired.map((cell, i) => {
-      const first = planned[2 * i]?.side === "candidate" ? 1 : 0;
-      return { cell, reference: seen[2 * i + first] ?? UNRUN, candidate: seen[2 * i + 1 - first] ?? UNRUN };
-    });
+    const at = ({ index }: Cell, side: Side): Observation => seen[places.get(side + index) ?? -1] ?? UNRUN;
+    return paired.map((cell) => ({ cell, reference: at(cell, against), candidate: at(cell, "candidate") }));
   }
 
-  /** Runs the base `repeats` times on each of these cells that has no count yet. */
-  *measure(cells: readonly Cell[]): Plan<Ask, void> {
-    let short = cells.filter((cell) => size(cell.base) === 0 && !cell.ungraded);
-    while (short.length > 0 && !this.halt) {
-      const singles = shuffled(short, this.random).map((cell): Single => ({ cell, side: "base" }));
-      yield* this.run("measure", [], singles);
-      short = short.filter((cell) => size(cell.base) < this.repeats && !cell.ungraded);
+  /** Runs one side until each of these cells has the trials that `wanted` asks for. */
+  *fill(phase: string, side: Side, cells: readonly Cell[], wanted: (cell: Cell) => number): Plan<Ask, void> {
+    const counted = (cell: Cell): number => size(cell[side]) - (side === "candidate" ? cell.forfeits : 0);
+    for (let short = cells; !this.halt; ) {
+      short = short.filter((cell) => counted(cell) < wanted(cell) - 1e-6 && !cell.ungraded);
+      if (short.length === 0) return;
+      const singles = shuffled(short, this.random).map((cell): Single => ({ cell, side }));
+      yield* this.run(phase, [], singles);
     }
+  }
+
+  /** One pass is enough to begin with. On a model that varies, one failure may be chance, and so may one trial that loads nothing. */
+  measure(cells: readonly Cell[]): Plan<Ask, void> {
+    const inDoubt = (cell: Cell): boolean => !flawless(cell.base) || cell.given.onlyIfLoaded === true;
+    return this.fill("measure", "base", cells, (cell) => (!this.steady && inDoubt(cell) ? this.repeats : 1));
   }
 
   /** Called before a verdict: errors that fall mostly on one side void it. */
@@ -109,7 +137,11 @@ export class Trials {
     this.asked++;
     attempts.asked++;
     if (graded(observation)) {
-      cell[side][observation.outcome === "pass" ? "passed" : "failed"]++;
+      if (side !== "without" && size(cell[side]) > 0) {
+        if (agrees(cell[side], observation)) this.seen.agreed++;
+        else this.seen.varied = true;
+      }
+      addTo(cell[side], observation);
       attempts.lostInARow = 0;
       this.lostInARow = 0;
       if (side === "base" && observation.loaded !== undefined) cell.loaded ||= observation.loaded;
@@ -118,7 +150,7 @@ export class Trials {
     attempts.lost++;
     attempts.lostInARow++;
     if (side === "candidate" && forfeited(observation)) {
-      cell.candidate.failed++;
+      addTo(cell.candidate, observation);
       cell.forfeits++;
     }
     if (observation.outcome === "error") this.lostInARow++;

@@ -1,4 +1,4 @@
-import type { Count } from "./plan.js";
+import type { Tally } from "./plan.js";
 
 /** One case in one arm. */
 export interface GateCell {
@@ -7,10 +7,14 @@ export interface GateCell {
   /** Gains are proved on `regression` cells only. A `neighbour` cell is a co-deployed skill's case. */
   set: "regression" | "heldout" | "neighbour";
   applies: boolean;
+  /** No trade may give it up. */
+  critical?: boolean;
   /** Earlier trials of the base. They choose where to look and prove nothing. With none, the gate measures the cell. */
-  base: Count;
+  base: Tally;
+  /** Earlier trials of the candidate. They may clear a cell, but never prove a gain or confirm a loss. */
+  candidate?: Tally;
   /** Earlier trials of the case with no skill, on one of its cells. */
-  without?: Count;
+  without?: Tally;
   /** The change can reach this cell only if the skill is loaded, so the cell is skipped if no base trial loads it. */
   onlyIfLoaded?: boolean;
   /** Whether an earlier base trial loaded the skill. */
@@ -23,8 +27,20 @@ export interface Ask {
   side: "base" | "candidate" | "without";
 }
 
+/** What a skill's repeated trials have shown of the model so far. */
+export interface Repeats {
+  agreed: number;
+  /** Whether any repeat was graded differently. */
+  varied: boolean;
+  /** Whether any was worded differently, so that a grade could differ next time. */
+  reworded: boolean;
+}
+
+/** The cells belong to one skill, so that no other skill's cases dilute a test. */
 export interface GuardInput {
   cells: GateCell[];
+  /** With none, it is read from the cells. */
+  seen?: Repeats;
   repeats: number;
   /** How many trials can run at once. It is a setting of the gate's own, never the pool's size, so it moves no verdict. */
   width?: number;
@@ -34,8 +50,10 @@ export interface GuardInput {
 export interface GateInput extends GuardInput {
   /** The wealth that proves a gain. */
   threshold: number;
-  /** Each bet's wealth after earlier tests of this same pair. */
-  wealth?: number[];
+  /** Where earlier tests of this same pair left its proof. */
+  earlier?: { value: number; pairs: number };
+  /** Go on past a loss that an owner may accept, to see whether the change is a trade. */
+  trades?: boolean;
   requireHeldoutGain: boolean;
   /** Guard even without a gain, so that a handwritten change that does harm is called `regressed`. */
   alwaysGuard?: boolean;
@@ -51,6 +69,9 @@ export type Cause =
         | "nothing-failing"
         | "screened-out"
         | "unproved"
+        | "spread"
+        | "unfinished"
+        | "net-loss"
         | "eroded"
         | "worse-than-without"
         | "no-heldout-gain"
@@ -70,11 +91,15 @@ export interface GuardResult {
   missable: { oneCase: number; overall: number } | null;
   /** About how many more trials would settle an inconclusive verdict. */
   trialsToSettle: number | null;
+  /** No repeat disagreed, so what moved is a plain fact. */
+  steady?: boolean;
 }
 
 export interface GateResult extends Omit<GuardResult, "verdict"> {
   verdict: "improved" | "leaner" | "regressed" | "no-gain" | "inconclusive";
   proof: { wealth: number[]; value: number; threshold: number; pairs: number };
+  /** A `regressed` change that gains enough to be offered. */
+  trade: boolean;
   /** Whether a gain also showed on held-out cases. Null when there are none, or they were not run. */
   heldoutGain: boolean | null;
 }

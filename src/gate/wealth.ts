@@ -1,6 +1,5 @@
 import { sum } from "./count.js";
 
-// Records store one wealth for each of these, so they can never change.
 const BETS = [0.25, 0.5, 0.75, 0.95];
 
 /**
@@ -8,11 +7,7 @@ const BETS = [0.25, 0.5, 0.75, 0.95];
  * T with probability at most 1/T, however the pairs are chosen and whenever one stops (Ville's inequality).
  */
 export class Wealth {
-  parts: number[];
-
-  constructor(earlier: readonly number[] = []) {
-    this.parts = BETS.map((_, i) => earlier[i] ?? 1);
-  }
+  private parts = BETS.map(() => 1);
 
   get value(): number {
     return sum(this.parts, (part) => part) / BETS.length;

@@ -38,7 +38,11 @@ export const TrialLine = z.object({
   version: z.string().nullable(),
   case: z.string(),
   arm: Arm,
+  /** The start of a hash of all that the result depends on, apart from the agent. Later runs find the trial by it. */
+  work: z.string().optional(),
   outcome: Outcome,
+  /** Each check from 0 to 1, where there are several or a grader printed a score. */
+  scores: z.array(z.number().nullable()).optional(),
   error: z.object({ kind: z.enum(["timeout", "outage", "grading"]), message: z.string() }).optional(),
   loaded: z.array(z.string()).nullable(),
   transcript: z.string().nullable(),

@@ -63,7 +63,6 @@ export async function evaluate(
     const side = new Side();
     await fill(run, subject.skill.name, side, cells);
     const measured = await recordMeasurement(run, subject, side, cells, mode);
-    if (measured.cells.some((cell) => cell.errors > 0)) run.incomplete = true;
     return { name: subject.skill.name, version: subject.skill.version, ...measured };
   });
 }

@@ -4,7 +4,13 @@ import { History } from "../candidate/history.js";
 import { movedBindings } from "../core/bindings.js";
 import type { LedgerRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
-import { vetHandwritten } from "../improver/rules.js";
+import { requireNoHeldoutCopy } from "../improver/heldout.js";
+import { type Vetting, vetHandwritten } from "../improver/rules.js";
+import type { Draft } from "../night/climb.js";
+import { costsOf } from "../night/cost.js";
+import { ascend, guardAll, type Means } from "../night/night.js";
+import { survey } from "../night/survey.js";
+import { screenOf } from "../project/heldout-screen.js";
 import type { Project } from "../project/project.js";
 import { requireActive } from "../project/queue.js";
 import { skillAt } from "../project/snapshot.js";
@@ -13,11 +19,18 @@ import type { Run } from "../run/run.js";
 import { readSkill, versionFrom } from "../skill/load.js";
 import { RatchetError } from "../util/errors.js";
 import { commitOf } from "../util/git.js";
-import { takeLock } from "../util/lock.js";
-import { type Baseline, discover, measureWithout, type Version } from "../verdict/baseline.js";
-import { requireBaseline } from "../verdict/baseline-cost.js";
-import { type Draft, submit } from "../verdict/submit.js";
-import { barred, setbacksOf } from "./brief.js";
+import { type Baseline, isMeasured } from "../verdict/baseline.js";
+import { worthTesting } from "./author.js";
+import { takeSkillLock } from "./lock.js";
+import { neighboursOf } from "./neighbours.js";
+import { recordNight } from "./record.js";
+import { barred, setbacksOf } from "./setbacks.js";
+import { climbFrom, proofOf } from "./start.js";
+
+type VerdictRecord = LedgerRecord<"verdict">;
+
+/** One change is gated with whatever budget there is. */
+const AS_GIVEN: Means = { author: null, room: () => null, affordsProof: () => true };
 
 /** A version of a skill from a folder (the skill's own, or a copy of the repository) or from a git ref. */
 export async function readVersion(project: Project, active: Skill, from: string, directory: string): Promise<Skill> {
@@ -48,61 +61,73 @@ export async function propose(
   baseline: Baseline,
   candidate: Skill,
   { author, why }: Pick<Draft, "author" | "why">,
-): Promise<LedgerRecord<"verdict">> {
-  const { subject, active } = baseline;
-  const history = new History(run.history);
+): Promise<VerdictRecord> {
+  const { skill, bindings } = baseline.subject;
+  const history = new History(run.history, run.project.skills);
   const same = [...history.verdicts.values()].findLast(
-    (record) =>
-      record.skill === active.skill.name &&
-      record.base === active.skill.version &&
-      record.version === candidate.version,
+    (record) => record.skill === skill.name && record.base === skill.version && record.version === candidate.version,
   );
-  if (same && history.isWaiting(same) && history.moved(same, subject.bindings).length === 0) return same;
+  if (same && history.isWaiting(same) && history.moved(same, bindings).length === 0) return same;
 
-  const cases = subject.suite.cases.filter((each) => each.set === "regression");
-  const vetting = vetHandwritten({
-    base: active.skill,
-    candidate,
-    cases,
-    earlier: barred(setbacksOf(history, subject, baseline.neighbours)),
-  });
+  const vetting = await vetByHand(run, baseline, candidate);
   // A stale or unfinished candidate of the same bytes is tested again, and not listed twice.
   const again = same && !same.parent && !history.decisions.has(same.candidate) && vetting.problems.length === 0;
-  return gateDraft(run, baseline, active, {
-    author,
-    why,
-    proposal: null,
-    vetting,
-    id: again ? same.candidate : undefined,
-  });
+  return gateDraft(run, baseline, { author, why, proposal: null, vetting, id: again ? same.candidate : undefined });
 }
 
-/** Measures the base, unless the draft is invalid, and submits the draft. */
+/** The rules for a change to the active skill that no improver wrote. It throws if the change holds a held-out case. */
+export async function vetByHand(
+  { project, history: records }: Run,
+  { subject }: Baseline,
+  candidate: Skill,
+): Promise<Vetting> {
+  const { skill: base, suite } = subject;
+  const screen = await screenOf(project);
+  requireNoHeldoutCopy(base, candidate, screen);
+  const history = new History(records, project.skills);
+  const cases = suite.cases.filter((each) => each.set === "regression");
+  const earlier = barred(setbacksOf(history, subject, screen), base.version);
+  return worthTesting(project, history, screen, base, vetHandwritten({ base, candidate, cases, earlier }));
+}
+
+/** Takes one change, on top of the queued candidates `below`, through the proof and both guards. */
 export async function gateDraft(
   run: Run,
   baseline: Baseline,
-  base: Version,
   draft: Draft,
-): Promise<LedgerRecord<"verdict">> {
-  const { subject, own, active } = baseline;
-  requireActive(run.project, subject.skill);
-  const earlier = new History(run.history).verdicts.get(draft.id ?? "");
-  if (earlier && isFinal(run.project, earlier) && movedBindings(earlier.bindings, subject.bindings).length === 0) {
+  below: VerdictRecord[] = [],
+): Promise<VerdictRecord> {
+  const { project } = run;
+  const { subject, own } = baseline;
+  requireActive(project, subject.skill);
+  const earlier = new History(run.history, project.skills).verdicts.get(draft.id ?? "");
+  if (earlier && isFinal(project, earlier) && movedBindings(earlier.bindings, subject.bindings).length === 0) {
     const message = `Nothing has changed since ${earlier.candidate} was dropped, so its verdict stands. \`ratchet adopt --force\` overrules it.`;
     run.emit({ type: "note", level: "info", message });
     return earlier;
   }
-  return withSkillLock(run.project, subject.skill, async () => {
-    if (draft.vetting.problems.length === 0) {
-      requireBaseline(run, baseline);
-      await discover(run, baseline, base);
-      await measureWithout(run, baseline);
-      if (base === active) await recordMeasurement(run, subject, active.side, [...own, ...baseline.bare], "eval");
-    }
-    const { record } = await submit(run, baseline, base, draft);
-    if (record.verdict === "inconclusive") run.incomplete = true;
-    return record;
-  });
+  const release = takeSkillLock(project, subject.skill);
+  try {
+    const climb = climbFrom(run, baseline, below);
+    const step = climb.stepOf(climb.floor, { ...draft, proof: earlier && proofOf(earlier, subject) });
+    const neighbours = await neighboursOf(project, [subject.skill]);
+    const valid = draft.vetting.problems.length === 0;
+    if (valid) {
+      const surveyed = own.every((cell) => isMeasured(climb.floor.side, cell));
+      if (!surveyed) run.require(costsOf(baseline, run.config.repeats, true).survey, `measuring ${climb.name}`);
+      await survey(climb);
+      if (below.length === 0) await recordMeasurement(run, subject, climb.active.side, own, "eval", 1);
+      climb.stack.push(step);
+      await ascend(climb, AS_GIVEN);
+    } else climb.rule(step, "invalid", null);
+    const passed = climb.floor === step || climb.offers.length > 0;
+    const guards = { neighbours, verdicts: passed ? await guardAll(run, neighbours, [climb], AS_GIVEN) : [] };
+    const { verdicts } = await recordNight(run, [climb], guards);
+    const records = verdicts.get(climb) ?? [];
+    return (records.find(({ candidate }) => candidate === step.candidate) ?? records.at(-1)) as VerdictRecord;
+  } finally {
+    release();
+  }
 }
 
 /**
@@ -112,18 +137,4 @@ export async function gateDraft(
 function isFinal({ config }: Project, { verdict, proof }: LedgerRecord<"verdict">): boolean {
   const proved = proof !== null && proof.value >= proof.threshold;
   return verdict === "regressed" || (verdict === "no-gain" && proved && config.gate.requireHeldoutGain);
-}
-
-/** Two loops on one skill would each spend its whole share of false gains, and pay twice for the same changes. */
-export function takeSkillLock({ root }: Project, { name }: Skill): () => void {
-  return takeLock(root, `skill-${name}`, `testing changes to ${name}`);
-}
-
-export async function withSkillLock<T>(project: Project, skill: Skill, work: () => Promise<T>): Promise<T> {
-  const release = takeSkillLock(project, skill);
-  try {
-    return await work();
-  } finally {
-    release();
-  }
 }

@@ -1,14 +1,29 @@
-import type { Improver } from "../core/proposal.js";
+import { History } from "../candidate/history.js";
 import type { LedgerRecord, Stop } from "../core/record.js";
-import type { Skill } from "../core/skill.js";
+import { requireNoHeldoutCopy } from "../improver/heldout.js";
+import type { Climb } from "../night/climb.js";
+import { usualCost } from "../night/cost.js";
+import { ascend, guardAll, hasNews, type Means, postpone } from "../night/night.js";
+import { Purse } from "../night/purse.js";
+import { schedule, type Turn } from "../night/schedule.js";
+import { survey } from "../night/survey.js";
+import { screenOf } from "../project/heldout-screen.js";
+import { requireActive } from "../project/queue.js";
+import { recordMeasurement } from "../run/measure.js";
 import type { Run } from "../run/run.js";
+import { triggersOf } from "../run/summary.js";
 import { RatchetError } from "../util/errors.js";
-import { type Baseline, baselineTrials } from "../verdict/baseline.js";
-import { loopTrials } from "../verdict/baseline-cost.js";
-import { guardTogether } from "../verdict/joint.js";
-import { improve, type Looped, type Start, survey } from "./improve.js";
-import { takeSkillLock } from "./propose.js";
-import { type Drift, driftOf, planSweep, priorityOf } from "./sweep-plan.js";
+import { isMeasured } from "../verdict/baseline.js";
+import { authorOf } from "./author.js";
+import { meter } from "./funds.js";
+import { endOf, type Looped } from "./handoff.js";
+import { takeSkillLock } from "./lock.js";
+import { neighboursOf } from "./neighbours.js";
+import { guardPart, unguardedPart } from "./part.js";
+import { recordNight } from "./record.js";
+import { climbFrom, stepsOf } from "./start.js";
+import { summaryOf } from "./summary.js";
+import { type Drift, type Due, driftOf, type SweepPlan } from "./sweep-plan.js";
 
 /** Why a skill was not worked on. `error` is its own trouble, such as a suite that cannot be read. */
 export type Skipped = "unchanged" | "resting" | "budget" | "error";
@@ -19,148 +34,225 @@ export interface Sweep {
   drifted: Drift[];
   together: LedgerRecord<"joint">[];
   stopped: Stop | null;
+  summary: string;
 }
 
-/** The share of the budget that the loops may use while candidates may still need to be guarded together. */
-const BEFORE_JOINT = 0.8;
-
-export async function sweep(run: Run, names: string[]): Promise<Sweep> {
-  const { due, resting, troubles } = await planSweep(run.project, run.history, names);
-  const result: Sweep = { skills: [], drifted: [], together: [], stopped: null };
-  if (due.length + resting.length + troubles.length === 0) {
-    throw new RatchetError("input", "No skill has a suite with cases.", {
-      fix: "Run `ratchet init` to see what is missing.",
-    });
-  }
-  if (due.length > 0) {
-    await run.executor();
-    const improver = await run.roles.improver();
-    for (let wave = nextWave(run, due); wave.length > 0; wave = nextWave(run, due)) {
-      await sweepWave(
-        run,
-        improver,
-        wave,
-        result,
-        resting.some(({ waiting }) => waiting.length > 0),
-      );
-    }
-  }
-  result.stopped = run.stopped ?? (due.length > 0 ? "calls" : null);
-  for (const baseline of due) {
-    const note = `Its baseline needs at least ${baselineTrials(run.project, baseline)} calls, and was not begun.`;
-    result.skills.push(passedOver(baseline.subject.skill, "budget", note));
-    run.incomplete = true;
-  }
-  for (const { skill, error } of troubles) result.skills.push(passedOver(skill, "error", error.message));
-  for (const { skill, loop, waiting } of resting) {
-    const { outcome = "nothing-to-fix", handoff = null } = loop ?? {};
-    result.skills.push({
-      skill: skill.name,
-      outcome,
-      handoff,
-      stopped: null,
-      notes: [],
-      verdicts: waiting,
-      skipped: handoff ? "resting" : "unchanged",
-    });
-  }
-
-  run.dispatcher.budget.allow(1);
-  const together = await isolated(run, null, result, () => guardTogether(run));
-  result.together = together ?? [];
-  const unguarded = !together || together.some(({ verdict }) => verdict === "inconclusive");
-  result.stopped = run.stopped ?? result.stopped ?? (unguarded ? "outage" : null);
-  return result;
+/** A skill's turn, with what the ledger said of it and what its survey found. */
+interface Opened extends Turn {
+  due: Due;
+  notes: string[];
 }
 
-/** Takes from `due` the skills to survey next. Surveys get half of the calls left, so that something can be mended too. */
-function nextWave(run: Run, due: Baseline[]): Baseline[] {
-  const { callsLeft } = run.dispatcher.budget;
-  const wave: Baseline[] = [];
-  let planned = 0;
-  for (const baseline of run.stopped ? [] : [...due]) {
-    const trials = baselineTrials(run.project, baseline);
-    // A resumed run has already paid for much of its baselines.
-    if (!run.resumed && planned + trials > (wave.length > 0 ? callsLeft / 2 : callsLeft)) continue;
-    planned += trials;
-    wave.push(...due.splice(due.indexOf(baseline), 1));
-  }
-  return wave;
-}
+/** Runs a night for the skills of a plan, and records it. With `isolate`, one skill's trouble is reported in its place. */
+export async function sweep(run: Run, plan: SweepPlan, { isolate = true } = {}): Promise<Sweep> {
+  const { project } = run;
+  const history = new History(run.history, project.skills);
+  const troubles = plan.troubles.map(({ skill, error }) => passedOver(skill.name, "error", error.message));
+  const turns = plan.due.map((due): Opened => {
+    const climb = climbFrom(run, due.baseline, due.queued);
+    return { due, climb, carried: stepsOf(run, climb, climb.floor, due.carried), waited: due.waited, notes: [] };
+  });
+  const resting = plan.resting
+    .filter(({ queued }) => queued.length > 0)
+    .map(({ baseline, queued }) => climbFrom(run, baseline, queued));
+  const everyone = [...turns.map(({ climb }) => climb), ...resting];
+  const neighbours = await neighboursOf(
+    project,
+    everyone.map(({ active }) => active.skill),
+  );
+  const { funds, priced } = meter(
+    run,
+    everyone.flatMap(({ baseline }) => baseline.own),
+  );
+  const purse = new Purse(run, funds, neighbours, everyone);
+  const screen = await screenOf(project);
+  // Opened first, so that a missing key shows before a survey has been paid for.
+  if (turns.length > 0) await run.open();
+  const author = turns.length > 0 ? authorOf(run, await run.roles.improver(), history, screen) : null;
+  const means: Means = {
+    author,
+    room: purse.room,
+    affordsProof: (climb) => purse.covers(climb, purse.costs(climb).proof),
+  };
 
-async function sweepWave(
-  run: Run,
-  improver: Improver,
-  wave: Baseline[],
-  result: Sweep,
-  othersWait: boolean,
-): Promise<void> {
-  const { project, history } = run;
+  const begun: Opened[] = [];
+  const drifted: Drift[] = [];
   const releases: (() => void)[] = [];
+  const isolated = (work: (turn: Opened) => Promise<void>) => async (turn: Turn) => {
+    try {
+      await work(turn as Opened);
+      return true;
+    } catch (error) {
+      // Only what no skill could work under, such as a refused key, ends a sweep.
+      if (!isolate || !(error instanceof RatchetError) || run.dispatcher.failed) throw error;
+      run.emit({ type: "note", level: "warning", message: `${turn.climb.name}: ${error.message}` });
+      troubles.push(passedOver(turn.climb.name, "error", error.message));
+      postpone(turn.climb, [...turn.climb.ready, ...turn.climb.offers.splice(0)], [error.message]);
+      return false;
+    }
+  };
+
   try {
-    const surveys = await run.each(wave, (baseline) =>
-      isolated(run, baseline.subject.skill, result, () => {
-        releases.push(takeSkillLock(project, baseline.subject.skill));
-        return survey(run, baseline);
+    const left = await schedule(run, purse, turns, {
+      survey: isolated(async (turn) => {
+        const { skill } = turn.climb.active;
+        requireActive(project, skill);
+        requireNoHeldoutCopy(null, skill, screen);
+        releases.push(takeSkillLock(project, skill));
+        await surveyed(run, turn);
+        drifted.push(...driftOf(run, turn.climb));
+        begun.push(turn);
       }),
-    );
-    const starts = surveys.filter((start) => start !== null);
-    result.drifted.push(
-      ...starts.flatMap((start) => driftOf(project, history, start, run.bound(start.baseline.subject.bindings)) ?? []),
-    );
-    const priorities = new Map(starts.map((start) => [start, priorityOf(history, start)]));
-    starts.sort((a, b) => (priorities.get(b) ?? 0) - (priorities.get(a) ?? 0));
+      ascend: isolated(({ climb, carried }) => ascend(climb, means, carried)),
+    });
+    for (const { climb } of isolate ? [] : left) {
+      if (run.stopped) break;
+      const needs = `measuring ${climb.name} needs about ${priced(purse.costs(climb).survey, funds().bound)}`;
+      const fix = `About ${priced(usualCost(purse.costs(climb), 1), funds().bound)} would be enough for one change.`;
+      throw new RatchetError("incomplete", `The budget is too small: ${needs}. Nothing was spent.`, { fix });
+    }
+    const guarding =
+      everyone.some(hasNews) || everyone.some(({ offers }) => offers.length > 0) || lacksJoint(history, everyone);
+    const guards = { neighbours, verdicts: guarding ? await guardAll(run, neighbours, everyone, means) : [] };
+    const { verdicts, joints } = await recordNight(run, everyone, guards);
+    if (turns.length === 0) await guardParts(run, plan, purse, resting);
 
-    const inPlay = starts.filter(
-      ({ baseline, failing, waiting }) =>
-        baseline.subject.deployments.length > 0 && failing.length + waiting.length > 0,
+    const waits = new Map(
+      guards.verdicts.flatMap(({ waiting }) => [...waiting].map(([{ active }, { cause }]) => [active.name, cause])),
     );
-    const queuedBefore = othersWait || result.skills.some(({ outcome }) => outcome === "queued");
-    if (!run.stopped && inPlay.length + Number(queuedBefore) > 1) run.dispatcher.budget.allow(BEFORE_JOINT);
-
-    const loop = (start: Start): Promise<Looped | null> =>
-      isolated(run, start.baseline.subject.skill, result, () => improve(run, improver, start));
-    for (const looped of await run.each(starts, loop, lanesFor(run, starts)))
-      if (looped) result.skills.push({ ...looped, skipped: null });
+    const ended = turns
+      .filter((turn) => begun.includes(turn) && !troubles.some(({ skill }) => skill === turn.climb.name))
+      .map((turn) =>
+        close(run, turn, verdicts.get(turn.climb) ?? [], {
+          bound: purse.short?.bound ?? null,
+          waits: waits.get(turn.climb.name),
+        }),
+      );
+    const skills = [
+      ...ended,
+      ...left.map(({ climb }) =>
+        passedOver(climb.name, "budget", "Tonight's budget did not reach it. It goes first on a later night."),
+      ),
+      ...troubles,
+      ...plan.resting.map(rested),
+    ];
+    const outage = [...waits.values()].includes("errors") || ended.some(({ stopped }) => stopped === "outage");
+    const wanting = left.length > 0 || ended.some(({ stopped }) => stopped);
+    const stopped = run.stopped ?? (outage ? "outage" : wanting ? (purse.short?.bound ?? "calls") : null);
+    const first = turns[0]?.climb;
+    if (stopped && first) purse.covers(first, Math.max(purse.spare(first) + 1, purse.costs(first).proof));
+    const enough = purse.short && priced(purse.short.enough, stopped ?? purse.short.bound);
+    const summary = summaryOf({ skills, verdicts: [...verdicts.values()].flat(), stopped, enough });
+    return { skills, drifted, together: joints, stopped, summary };
+  } catch (error) {
+    // What was paid for goes on in the next run, with or without --resume.
+    if (!(error instanceof RatchetError) || !run.dispatcher.failed) throw error;
+    for (const climb of everyone) postpone(climb, [...climb.ready, ...climb.offers.splice(0)], [error.message]);
+    await recordNight(run, everyone, { neighbours, verdicts: [] });
+    throw error;
   } finally {
     for (const release of releases) release();
   }
 }
 
-/** Skills run side by side to keep the pool busy, but only as many as the budget could finish: half a verdict is worth nothing. */
-function lanesFor(run: Run, starts: Start[]): number {
-  const { project, dispatcher } = run;
-  const { calls, trials, usd } = run.spent();
-  const { budget, concurrency } = project.config;
-  const dearest = starts.reduce((most, { baseline }) => Math.max(most, loopTrials(project, baseline, 2).most), 1);
-  const byCalls = dispatcher.budget.callsLeft / Math.max(1, calls / Math.max(1, trials));
-  const byDollars = usd ? ((budget.usd - usd) * trials) / usd : byCalls;
-  return Math.max(1, Math.min(concurrency, Math.floor(Math.min(byCalls, byDollars) / dearest)));
-}
-
-/** One skill's trouble is reported in its place. Only what no skill could work under, such as a refused key, ends the sweep. */
-async function isolated<T>(
-  run: Run,
-  skill: Pick<Skill, "name"> | null,
-  result: Sweep,
-  work: () => Promise<T>,
-): Promise<T | null> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof RatchetError) || run.dispatcher.failed) throw error;
-    run.incomplete = true;
+async function surveyed(run: Run, { climb, due, notes }: Opened): Promise<void> {
+  const { baseline, floor, name } = climb;
+  await survey(climb);
+  if (floor.candidate) notes.push(`It went on from ${floor.candidate}, which still waits in the queue.`);
+  else notes.push(...(await recordMeasurement(run, baseline.subject, floor.side, baseline.own, "eval", 1)).notes);
+  // Said at once, since the improver is about to be held to the description.
+  if (triggersOf(floor.side, baseline.own)?.recall === 0) {
     run.emit({
       type: "note",
       level: "warning",
-      message: `${skill?.name ?? "The queue was not guarded together"}: ${error.message}`,
+      message: `${name} was never loaded, so only its description will be changed.`,
     });
-    if (skill) result.skills.push(passedOver(skill, "error", error.message));
-    return null;
+  }
+  // The improver has already had its attempts at these failures.
+  const { searched } = due;
+  const known = searched?.handoff?.failing.flatMap(({ cases }) => cases) ?? [];
+  if (searched?.handoff && (due.carried.length > 0 || climb.failing.every((cell) => known.includes(cell.name.case)))) {
+    climb.end = { kind: "attempts", reason: searched.handoff.reason };
   }
 }
 
-function passedOver({ name }: Pick<Skill, "name">, skipped: Skipped, reason: string): Swept {
+function close(
+  run: Run,
+  { climb, due, notes }: Opened,
+  tonight: LedgerRecord<"verdict">[],
+  night: Parameters<typeof endOf>[3],
+): Swept {
+  const { baseline, floor, name, proofs, steady } = climb;
+  const end = endOf(run, climb, tonight, night);
+  const { outcome, stopped, handoff } = end;
+  run.emit({ type: "phase", skill: name, phase: "done" });
+  if (baseline.own.some((cell) => isMeasured(floor.side, cell))) {
+    const candidates = tonight.map(({ candidate }) => candidate);
+    const bindings = run.bound(baseline.subject.bindings);
+    const { version } = floor.skill;
+    run.record({
+      type: "loop",
+      run: run.id,
+      skill: name,
+      outcome,
+      bindings,
+      version,
+      stopped,
+      candidates,
+      handoff,
+      proofs,
+      steady,
+    });
+  }
+  const earlier = due.queued.filter(({ candidate }) => !climb.rulings.has(candidate));
+  return { ...end, notes: [...notes, ...end.notes], verdicts: [...earlier, ...tonight], skipped: null };
+}
+
+/** Whether stacks that were queued one by one have yet to be guarded together. */
+function lacksJoint(history: History, climbs: Climb[]): boolean {
+  const waiting = climbs.filter(({ ready, baseline }) => ready.length > 0 && baseline.subject.deployments.length > 0);
+  const meets = (one: Climb): boolean =>
+    waiting.some(({ name }) => Object.hasOwn(one.baseline.subject.bindings.neighbours, name) && name !== one.name);
+  const isCovered = ({ floor }: Climb): boolean =>
+    history.jointsOf(floor.candidate ?? "").some(({ verdict }) => verdict !== "inconclusive");
+  return waiting.some((climb) => meets(climb) && !isCovered(climb));
+}
+
+/** A night with nothing else to do guards the lower changes of stacks by themselves. */
+async function guardParts(run: Run, plan: SweepPlan, purse: Purse, climbs: Climb[]): Promise<void> {
+  for (const climb of climbs) {
+    const { baseline, queued = [] } = plan.resting.find((each) => each.baseline === climb.baseline) ?? {};
+    for (const record of queued.filter(unguardedPart)) {
+      if (!baseline || run.stopped || purse.spare(climb) < usualCost(purse.costs(climb), 1)) return;
+      await guardPart(run, baseline, queued.slice(0, queued.indexOf(record) + 1));
+    }
+  }
+}
+
+function rested({ baseline, loop, queued }: SweepPlan["resting"][number]): Swept {
+  const { outcome = "nothing-to-fix", handoff = null } = loop ?? {};
+  const skill = baseline.subject.skill.name;
+  return {
+    skill,
+    outcome,
+    handoff,
+    stopped: null,
+    notes: [],
+    verdicts: queued,
+    skipped: handoff ? "resting" : "unchanged",
+  };
+}
+
+function passedOver(skill: string, skipped: Skipped, reason: string): Swept {
   const handoff = { reason, tried: [], failing: [], beyondWording: false, advice: [] };
-  return { skill: name, outcome: "handoff", handoff, stopped: null, notes: [], verdicts: [], skipped };
+  return {
+    skill,
+    outcome: "handoff",
+    handoff,
+    stopped: null,
+    notes: [],
+    verdicts: [],
+    skipped,
+    ...(skipped === "error" && { blocked: true }),
+  };
 }

@@ -14,7 +14,7 @@ const input = z.strictObject({ skill: skillName, ...spendingFlags });
 
 async function prepare(asked: z.output<typeof input>, { directory }: Context) {
   const project = await openProject(directory, asked);
-  return { project, baseline: await baselineOf(project, await subjectOf(project, project.skill(asked.skill))) };
+  return { project, baseline: baselineOf(project, await subjectOf(project, project.skill(asked.skill))) };
 }
 
 export const operation = defineOperation({
@@ -24,13 +24,18 @@ export const operation = defineOperation({
   async run(asked, context) {
     const { project, baseline } = await prepare(asked, context);
     const { name, version } = baseline.subject.skill;
-    return withRun(project, runOptions("calibrate", version, asked, context), async (run) => ({
-      skill: name,
-      version,
-      ...(await calibrateSkill(run, baseline)),
-      spent: run.spent(),
-      stopped: run.stopped,
-    }));
+    return withRun(
+      project,
+      runOptions("calibrate", version, asked, context),
+      async (run) => ({
+        skill: name,
+        version,
+        ...(await calibrateSkill(run, baseline)),
+        spent: run.spent(),
+        stopped: run.stopped,
+      }),
+      ({ complete }) => ({ complete }),
+    );
   },
   async estimate(asked, context) {
     const { project, baseline } = await prepare(asked, context);

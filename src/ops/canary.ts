@@ -30,11 +30,16 @@ export const operation = defineOperation({
   output: z.object({ tag: z.string(), skills: z.array(Canary), spent: Spent, stopped: Stop.nullable() }),
   async run(asked, context) {
     const { project, cohorts, least } = await prepare(asked, context);
-    return withRun(project, runOptions("canary", [asked.skills, asked.tag], asked, context), async (run) => {
-      run.require(least, "this canary");
-      const skills = await run.each(cohorts, (cohort) => runCanary(run, cohort));
-      return { tag: asked.tag, skills, spent: run.spent(), stopped: run.stopped };
-    });
+    return withRun(
+      project,
+      runOptions("canary", [asked.skills, asked.tag], asked, context),
+      async (run) => {
+        run.require(least, "this canary");
+        const skills = await run.each(cohorts, (cohort) => runCanary(run, cohort));
+        return { tag: asked.tag, skills, spent: run.spent(), stopped: run.stopped };
+      },
+      ({ skills }) => ({ complete: skills.every(({ verdict }) => verdict !== "inconclusive") }),
+    );
   },
   async estimate(asked, context) {
     const { project, cells, least } = await prepare(asked, context);

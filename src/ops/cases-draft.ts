@@ -25,15 +25,20 @@ export const operation = defineOperation({
   async run(asked, context) {
     const project = await openProject(context.directory, asked);
     const skill = project.skill(asked.skill);
-    return withRun(project, runOptions("cases draft", skill.path, asked, context), async (run) => {
-      const questions = await draftQuestions(
-        project,
-        skill,
-        { ...asked, kinds: mixOf(asked.count), seed: run.seed("draft") },
-        run.emit,
-      );
-      return { skill: skill.name, ...(await askAll(run, questions)), spent: run.spent(), stopped: run.stopped };
-    });
+    return withRun(
+      project,
+      runOptions("cases draft", skill.path, asked, context),
+      async (run) => {
+        const questions = await draftQuestions(
+          project,
+          skill,
+          { ...asked, kinds: mixOf(asked.count), seed: run.seed("draft") },
+          run.emit,
+        );
+        return { skill: skill.name, ...(await askAll(run, questions)), spent: run.spent(), stopped: run.stopped };
+      },
+      ({ unanswered }) => ({ complete: unanswered === 0 }),
+    );
   },
   async estimate(asked, { directory, emit }) {
     const project = await openProject(directory, asked);

@@ -49,11 +49,18 @@ export const operation = defineOperation({
     const comment = asked.comment && (await commenter(project, asked.pullRequest, context.emit));
     const about = [request.mergeBase, planned.map(({ after }) => after?.version)];
     const result = planned.some(({ baseline }) => baseline)
-      ? await withRun(project, runOptions("check", about, asked, context), async (run) => ({
-          skills: await run.each(planned, (each) => checkSkill(run, each, planned)),
-          spent: run.spent(),
-          stopped: run.stopped,
-        }))
+      ? await withRun(
+          project,
+          runOptions("check", about, asked, context),
+          async (run) => ({
+            skills: await run.each(planned, (each) => checkSkill(run, each, planned)),
+            spent: run.spent(),
+            stopped: run.stopped,
+          }),
+          ({ skills }) => ({
+            complete: skills.every(({ verdict, trials }) => verdict !== "inconclusive" || trials === 0),
+          }),
+        )
       : { skills: planned.map(unrunEntry), spent: NOTHING_SPENT, stopped: null };
     const checked = { base: asked.base, ...request, passed: result.skills.every(({ passed }) => passed), ...result };
     if (markdown) writeAtomic(markdown, checkMarkdown(checked));

@@ -26,12 +26,17 @@ export const operation = defineOperation({
   output: z.object({ deployments: z.array(SearchedDeployment), spent: Spent, stopped: Stop.nullable() }),
   async run(asked, context) {
     const { project, companies, least } = await prepare(asked, context);
-    return withRun(project, runOptions("conflicts", asked.deployment, asked, context), async (run) => {
-      run.require(least, "running every case in company");
-      const deployments = [];
-      for (const company of companies) deployments.push(await searchDeployment(run, company));
-      return { deployments, spent: run.spent(), stopped: run.stopped };
-    });
+    return withRun(
+      project,
+      runOptions("conflicts", asked.deployment, asked, context),
+      async (run) => {
+        run.require(least, "running every case in company");
+        const deployments = [];
+        for (const company of companies) deployments.push(await searchDeployment(run, company));
+        return { deployments, spent: run.spent(), stopped: run.stopped };
+      },
+      ({ deployments }) => ({ complete: deployments.every(({ complete }) => complete) }),
+    );
   },
   async estimate(asked, context) {
     const { project, companies, cells, least } = await prepare(asked, context);

@@ -41,11 +41,16 @@ export const operation = defineOperation({
     const project = await openProject(context.directory, asked);
     const evaluations = await plan(project, asked);
     const about = [asked.skills, asked.arms, asked.cases, asked.tags];
-    return withRun(project, runOptions("eval", about, asked, context), async (run) => ({
-      skills: await evaluate(run, evaluations),
-      spent: run.spent(),
-      stopped: run.stopped,
-    }));
+    return withRun(
+      project,
+      runOptions("eval", about, asked, context),
+      async (run) => ({
+        skills: await evaluate(run, evaluations),
+        spent: run.spent(),
+        stopped: run.stopped,
+      }),
+      ({ skills }) => ({ complete: skills.every(({ cells }) => cells.every(({ errors }) => errors === 0)) }),
+    );
   },
   async estimate(asked, context) {
     const project = await openProject(context.directory, asked);

@@ -46,10 +46,15 @@ export const operation = defineOperation({
     const asking =
       questions.length === 0
         ? { drafts: [], unanswered: 0, spent: NOTHING_SPENT, stopped: null }
-        : await withRun(project, runOptions("harvest", [asked.path, asked.skill], asked, context), async (run) => {
-            const { drafts, unanswered } = await askAll(run, questions);
-            return { drafts, unanswered, spent: run.spent(), stopped: run.stopped };
-          });
+        : await withRun(
+            project,
+            runOptions("harvest", [asked.path, asked.skill], asked, context),
+            async (run) => {
+              const { drafts, unanswered } = await askAll(run, questions);
+              return { drafts, unanswered, spent: run.spent(), stopped: run.stopped };
+            },
+            ({ unanswered }) => ({ complete: unanswered === 0 }),
+          );
     const saved = ready.map((draft) => saveDraft(project.root, draft));
     const drafts = [...asking.drafts, ...saved.map(({ id, skill, set, origin }) => ({ id, skill, set, origin }))];
     return { ...asking, drafts, ...reading };

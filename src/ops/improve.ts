@@ -2,20 +2,30 @@ import { z } from "zod";
 import { Account } from "../candidate/account/types.js";
 import { Candidate } from "../core/candidate.js";
 import { Spent } from "../core/events.js";
-import { improve, LoopEnd, survey } from "../loop/improve.js";
-import { withSkillLock } from "../loop/propose.js";
+import { forecast } from "../loop/forecast.js";
+import { LoopEnd } from "../loop/handoff.js";
+import type { Swept } from "../loop/sweep.js";
+import { sweep } from "../loop/sweep.js";
+import { planSweep, type SweepPlan } from "../loop/sweep-plan.js";
 import { waitingAccounts } from "../project/account.js";
-import { openProject } from "../project/project.js";
+import { openProject, type Project } from "../project/project.js";
 import { candidatesOf } from "../project/queue.js";
-import { subjectOf } from "../project/subject.js";
-import { estimate } from "../run/estimate.js";
-import { withRun } from "../run/with-run.js";
-import { baselineOf } from "../verdict/baseline.js";
-import { loopTrials, requireBaseline } from "../verdict/baseline-cost.js";
+import type { Run } from "../run/run.js";
+import { type Ending, withRun } from "../run/with-run.js";
 import { loopExitCode, runOptions, skillName, spendingFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 
 export const Improvement = LoopEnd.extend({ candidates: z.array(Candidate), spent: Spent });
+
+async function planFor(project: Project, skill: string, records = project.ledger.records()): Promise<SweepPlan> {
+  const plan = await planSweep(project, records, [skill]);
+  for (const { error } of plan.troubles) throw error;
+  return plan;
+}
+
+export function nightEnding({ stopped, summary }: Omit<Ending, "complete">, skills: { blocked?: boolean }[]): Ending {
+  return { complete: !skills.some(({ blocked }) => blocked), stopped, summary };
+}
 
 export const operation = defineOperation({
   input: z.strictObject({ skill: skillName, ...spendingFlags }),
@@ -23,23 +33,22 @@ export const operation = defineOperation({
   output: Improvement.extend({ accounts: z.array(Account), summary: z.string().optional() }),
   async run(asked, context) {
     const project = await openProject(context.directory, asked);
-    const skill = project.skill(asked.skill);
-    const baseline = await baselineOf(project, await subjectOf(project, skill));
-    return withSkillLock(project, skill, () =>
-      withRun(project, runOptions("improve", skill.name, asked, context), async (run) => {
-        requireBaseline(run, baseline);
-        // Opened first, so that a missing key shows before the baseline has been paid for.
-        const improver = await run.roles.improver();
-        const { verdicts, ...end } = await improve(run, improver, await survey(run, baseline));
-        const candidates = await candidatesOf(run.current(), verdicts);
-        return { ...end, candidates, accounts: await waitingAccounts(run.current(), candidates), spent: run.spent() };
-      }),
+    const { name } = project.skill(asked.skill);
+    const work = async (run: Run) => {
+      const plan = await planFor(project, asked.skill, run.history);
+      const { skills, stopped, summary } = await sweep(run, plan, { isolate: false });
+      const { verdicts, skipped: _skipped, ...end } = skills[0] as Swept;
+      const candidates = await candidatesOf(run.current(), verdicts);
+      const accounts = await waitingAccounts(run.current(), candidates);
+      return { ...end, stopped: end.stopped ?? stopped, summary, candidates, accounts, spent: run.spent() };
+    };
+    return withRun(project, runOptions("improve", name, asked, context), work, (result) =>
+      nightEnding(result, [result]),
     );
   },
   async estimate(asked, context) {
     const project = await openProject(context.directory, asked);
-    const baseline = await baselineOf(project, await subjectOf(project, project.skill(asked.skill)));
-    return estimate(project, baseline.own, loopTrials(project, baseline, project.config.budget.attempts));
+    return forecast(project, (await planFor(project, asked.skill)).due);
   },
-  exitCode: ({ stopped }) => loopExitCode(stopped),
+  exitCode: ({ stopped, blocked }) => (blocked ? 3 : loopExitCode(stopped)),
 });

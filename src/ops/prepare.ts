@@ -42,11 +42,16 @@ export const operation = defineOperation({
     if (plan.judge) writeJudge(before.root, plan.judge);
 
     const project = await openProject(context.directory, asked);
-    const done = await withRun(project, runOptions("prepare", asked.skills, asked, context), async (run) => ({
-      skills: await prepareSkills(run, plan.skills, asked.cases),
-      spent: run.spent(),
-      stopped: run.stopped ?? (run.incomplete ? ("outage" as const) : null),
-    }));
+    const done = await withRun(
+      project,
+      runOptions("prepare", asked.skills, asked, context),
+      async (run) => ({
+        skills: await prepareSkills(run, plan.skills, asked.cases),
+        spent: run.spent(),
+        stopped: run.stopped ?? (run.dispatcher.unanswered > 0 ? ("outage" as const) : null),
+      }),
+      ({ stopped }) => ({ complete: true, stopped }),
+    );
     const ready = plan.skills.filter((_skill, index) => done.skills[index]?.ready).map(({ path }) => path);
     // The bounds that were given are this command's, not the night's.
     const night =

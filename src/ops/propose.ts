@@ -2,15 +2,14 @@ import { z } from "zod";
 import { Account } from "../candidate/account/types.js";
 import { Candidate, isQueued } from "../core/candidate.js";
 import { Spent } from "../core/events.js";
+import { forecastChange } from "../loop/forecast.js";
 import { propose, readVersion } from "../loop/propose.js";
 import { accountFor } from "../project/account.js";
 import { openProject } from "../project/project.js";
 import { candidateOf } from "../project/queue.js";
 import { subjectOf } from "../project/subject.js";
-import { estimate } from "../run/estimate.js";
-import { withRun } from "../run/with-run.js";
+import { type Ending, withRun } from "../run/with-run.js";
 import { baselineOf } from "../verdict/baseline.js";
-import { loopTrials } from "../verdict/baseline-cost.js";
 import { runOptions, skillName, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation, type ExitCode } from "./operation.js";
 
@@ -19,6 +18,8 @@ export const GatedCandidate = Candidate.extend({ account: Account, spent: Spent 
 export function gatedExitCode({ verdict }: Candidate): ExitCode {
   return isQueued(verdict) ? 0 : verdict === "inconclusive" ? 3 : 1;
 }
+
+export const gatedEnding = ({ verdict }: Candidate): Ending => ({ complete: verdict !== "inconclusive" });
 
 const input = z.strictObject({
   skill: skillName,
@@ -30,7 +31,7 @@ const input = z.strictObject({
 async function prepare(asked: z.output<typeof input>, { directory }: Context) {
   const project = await openProject(directory, asked);
   const skill = project.skill(asked.skill);
-  const baseline = await baselineOf(project, await subjectOf(project, skill));
+  const baseline = baselineOf(project, await subjectOf(project, skill));
   return { project, baseline, candidate: await readVersion(project, skill, asked.from, directory) };
 }
 
@@ -40,18 +41,23 @@ export const operation = defineOperation({
   output: GatedCandidate,
   async run(asked, context) {
     const { project, baseline, candidate } = await prepare(asked, context);
-    return withRun(project, runOptions("propose", candidate.version, asked, context), async (run) => {
-      const verdict = await propose(run, baseline, candidate, {
-        author: context.byAgent ? "agent" : "owner",
-        why: asked.why,
-      });
-      const account = await accountFor(run.current(), verdict);
-      return { ...(await candidateOf(run.current(), verdict)), account, spent: run.spent() };
-    });
+    return withRun(
+      project,
+      runOptions("propose", candidate.version, asked, context),
+      async (run) => {
+        const verdict = await propose(run, baseline, candidate, {
+          author: context.byAgent ? "agent" : "owner",
+          why: asked.why,
+        });
+        const account = await accountFor(run.current(), verdict);
+        return { ...(await candidateOf(run.current(), verdict)), account, spent: run.spent() };
+      },
+      gatedEnding,
+    );
   },
   async estimate(asked, context) {
     const { project, baseline } = await prepare(asked, context);
-    return estimate(project, baseline.own, loopTrials(project, baseline, 1));
+    return forecastChange(project, baseline);
   },
   exitCode: gatedExitCode,
 });

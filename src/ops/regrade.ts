@@ -32,12 +32,17 @@ export const operation = defineOperation({
   output: z.object({ run: z.string(), skills: z.array(Regraded), spent: Spent, stopped: Stop.nullable() }),
   async run(asked, context) {
     const { project, source, plans } = await prepare(asked, context);
-    return withRun(project, runOptions("regrade", source, asked, context), async (run) => ({
-      run: source,
-      skills: await regrade(run, source, plans, context.signal),
-      spent: run.spent(),
-      stopped: run.stopped,
-    }));
+    return withRun(
+      project,
+      runOptions("regrade", source, asked, context),
+      async (run) => ({
+        run: source,
+        skills: await regrade(run, source, plans, context.signal),
+        spent: run.spent(),
+        stopped: run.stopped,
+      }),
+      ({ skills }) => ({ complete: skills.every(({ errors }) => errors.length === 0) }),
+    );
   },
   async estimate(asked, context) {
     const { project, plans } = await prepare(asked, context);

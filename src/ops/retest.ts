@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { forecastChange } from "../loop/forecast.js";
+import { unguardedPart } from "../loop/part.js";
 import { accountFor } from "../project/account.js";
 import { openProject } from "../project/project.js";
 import { activeSkill, candidateOf, findVerdict, historyOf } from "../project/queue.js";
@@ -8,10 +10,9 @@ import { withRun } from "../run/with-run.js";
 import { isCurrent, retest, retestable } from "../studies/retest.js";
 import { RatchetError } from "../util/errors.js";
 import { baselineOf } from "../verdict/baseline.js";
-import { loopTrials } from "../verdict/baseline-cost.js";
 import { candidateId, runOptions, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
-import { GatedCandidate, gatedExitCode } from "./propose.js";
+import { GatedCandidate, gatedEnding, gatedExitCode } from "./propose.js";
 
 const input = z.strictObject({ id: candidateId, ...spendingFlags });
 
@@ -26,8 +27,13 @@ async function prepare(asked: z.output<typeof input>, { directory }: Context) {
       fix: `Restore it, or reject ${verdict.candidate}.`,
     });
   }
-  const baseline = await baselineOf(project, await subjectOf(project, skill));
-  return { project, id: verdict.candidate, baseline, current: isCurrent(history, latest, baseline.subject) };
+  const baseline = baselineOf(project, await subjectOf(project, skill));
+  return {
+    project,
+    id: verdict.candidate,
+    baseline,
+    current: isCurrent(history, latest, baseline.subject) && !unguardedPart(latest),
+  };
 }
 
 export const operation = defineOperation({
@@ -36,15 +42,20 @@ export const operation = defineOperation({
   output: GatedCandidate,
   async run(asked, context) {
     const { project, id, baseline } = await prepare(asked, context);
-    return withRun(project, runOptions("retest", id, asked, context), async (run) => {
-      const verdict = await retest(run, baseline, id);
-      const account = await accountFor(run.current(), verdict);
-      return { ...(await candidateOf(run.current(), verdict)), account, spent: run.spent() };
-    });
+    return withRun(
+      project,
+      runOptions("retest", id, asked, context),
+      async (run) => {
+        const verdict = await retest(run, baseline, id);
+        const account = await accountFor(run.current(), verdict);
+        return { ...(await candidateOf(run.current(), verdict)), account, spent: run.spent() };
+      },
+      gatedEnding,
+    );
   },
   async estimate(asked, context) {
     const { project, baseline, current } = await prepare(asked, context);
-    return estimate(project, baseline.own, current ? { least: 0, most: 0 } : loopTrials(project, baseline, 1));
+    return current ? estimate(project, baseline.own, { least: 0, most: 0 }) : forecastChange(project, baseline);
   },
   exitCode: gatedExitCode,
 });

@@ -1,52 +1,63 @@
 import { z } from "zod";
+import { forecast } from "../loop/forecast.js";
 import { sweep } from "../loop/sweep.js";
 import { planSweep } from "../loop/sweep-plan.js";
 import { waitingAccounts } from "../project/account.js";
 import { openProject, type Project } from "../project/project.js";
 import { candidatesOf } from "../project/queue.js";
-import { estimate, sumRanges } from "../run/estimate.js";
 import type { RunOptions } from "../run/run.js";
 import { withRun } from "../run/with-run.js";
+import { RatchetError } from "../util/errors.js";
 import { writeAtomic } from "../util/files.js";
 import { withLock } from "../util/lock.js";
-import { loopTrials } from "../verdict/baseline-cost.js";
 import { Digest, digestMarkdown } from "./digest.js";
+import { nightEnding } from "./improve.js";
 import { batchFlag, loopExitCode, runOptions, spendingFlags } from "./inputs.js";
 import { defineOperation, type ExitCode } from "./operation.js";
 import { outputPath } from "./output-path.js";
 
 export function runSweep(project: Project, names: string[], options: RunOptions): Promise<Digest> {
   return withLock(project.root, "sweep", "sweeping", () =>
-    withRun(project, options, async (run) => {
-      const { skills, drifted, together, stopped } = await sweep(run, names);
-      const candidates = await candidatesOf(
-        run.current(),
-        skills.flatMap(({ verdicts }) => verdicts),
-      );
-      return {
-        skills: skills.map(({ verdicts: _verdicts, ...end }) => ({
-          ...end,
-          candidates: candidates.filter((candidate) => candidate.skill === end.skill),
-          spent: run.spent(end.skill),
-        })),
-        accounts: await waitingAccounts(run.current(), candidates, { hideHeldout: true }),
-        drifted,
-        together: together.map(({ candidates, verdict, reasons }) => ({
-          candidates: candidates.map(({ id }) => id),
-          verdict,
-          reasons,
-        })),
-        spent: run.spent(),
-        stopped,
-      };
-    }),
+    withRun(
+      project,
+      options,
+      async (run) => {
+        const plan = await planSweep(project, run.history, names);
+        if (plan.due.length + plan.resting.length + plan.troubles.length === 0) {
+          throw new RatchetError("input", "No skill has a suite with cases.", {
+            fix: "Run `ratchet prepare` to make some.",
+          });
+        }
+        const { skills, drifted, together, stopped, summary } = await sweep(run, plan);
+        const candidates = await candidatesOf(
+          run.current(),
+          skills.flatMap(({ verdicts }) => verdicts),
+        );
+        return {
+          skills: skills.map(({ verdicts: _verdicts, ...end }) => ({
+            ...end,
+            candidates: candidates.filter((candidate) => candidate.skill === end.skill),
+            spent: run.spent(end.skill),
+          })),
+          accounts: await waitingAccounts(run.current(), candidates, { hideHeldout: true }),
+          drifted,
+          together: together.map(({ candidates, verdict, reasons }) => ({
+            candidates: candidates.map(({ id }) => id),
+            verdict,
+            reasons,
+          })),
+          spent: run.spent(),
+          stopped,
+          summary,
+        };
+      },
+      (digest) => nightEnding(digest, digest.skills),
+    ),
   );
 }
 
 export function sweepExitCode({ skills, stopped }: Digest): ExitCode {
-  return (
-    loopExitCode(stopped) || (skills.some((skill) => skill.skipped === "error" || loopExitCode(skill.stopped)) ? 3 : 0)
-  );
+  return loopExitCode(stopped) || (skills.some((skill) => skill.blocked || loopExitCode(skill.stopped)) ? 3 : 0);
 }
 
 export const operation = defineOperation({
@@ -72,12 +83,7 @@ export const operation = defineOperation({
     const project = await openProject(context.directory, asked);
     const { due, troubles } = await planSweep(project, project.ledger.records(), asked.skills);
     for (const { error } of troubles) context.emit({ type: "note", level: "warning", message: error.message });
-    const trials = sumRanges(due.map((baseline) => loopTrials(project, baseline, project.config.budget.attempts)));
-    return estimate(
-      project,
-      due.flatMap(({ own }) => own),
-      trials,
-    );
+    return forecast(project, due);
   },
   exitCode: sweepExitCode,
 });

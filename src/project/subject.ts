@@ -6,6 +6,7 @@ import type { Case, Suite } from "../core/suite.js";
 import { closest } from "../parse/suggest.js";
 import { RatchetError } from "../util/errors.js";
 import { bindingsOf, suiteOrNull } from "./bindings.js";
+import { gatingChecks, judgedSuite } from "./criteria.js";
 import { type Deployment, deploymentsOf } from "./deployments.js";
 import type { Project } from "./project.js";
 
@@ -91,11 +92,11 @@ export async function neighbourCells(project: Project, { skill, deployments }: S
 }
 
 /** The cases that can pass or fail. The gate would pay for the others and learn nothing. */
-export function gradedCases({ config }: Project, suite: Suite): Case[] {
-  const judged = suite.settings.judgeGates && config.judge !== undefined;
-  const chooses = config.agent?.loading !== "inline";
+export function gradedCases(project: Project, suite: Suite): Case[] {
+  const chooses = project.config.agent?.loading !== "inline";
+  const marked = judgedSuite(project, suite).cases;
   return suite.cases.filter(
-    ({ applies, checks }) => (!applies && chooses) || checks.some((check) => check.kind !== "judge" || judged),
+    (item, index) => (!item.applies && chooses) || gatingChecks(project, suite, marked[index] ?? item).length > 0,
   );
 }
 

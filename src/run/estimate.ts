@@ -1,14 +1,17 @@
 import { z } from "zod";
 import { NO_USAGE } from "../core/call.js";
+import type { Spent } from "../core/events.js";
 import { dollars } from "../core/format.js";
-import { recordsOf } from "../core/record.js";
-import { costOf } from "../model/price.js";
+import { criteriaOf } from "../core/grade.js";
+import { recordsOf, type Stop } from "../core/record.js";
+import { costOf, priceOf } from "../model/price.js";
 import { agentBindings } from "../project/bindings.js";
 import type { Project } from "../project/project.js";
 import type { Cell } from "../project/subject.js";
 import { agentSettings } from "../trial/roles.js";
 import { plural } from "../util/text.js";
 import type { Run } from "./run.js";
+import { meanOf } from "./summary.js";
 
 const Range = z.object({ least: z.number(), most: z.number() });
 
@@ -21,6 +24,11 @@ export const Estimate = z.object({
   budget: z.object({ calls: z.number(), usd: z.number(), minutes: z.number() }),
   /** Whether the budget covers the least. */
   fits: z.boolean(),
+  /** For a night: what it will probably spend, within the budget. `most` is then the cap. */
+  likely: z.object({ trials: z.number(), calls: z.number(), usd: z.number().nullable() }).optional(),
+  /** The skills that tonight's budget covers, and those that will wait for a later night. */
+  covers: z.array(z.string()).optional(),
+  waits: z.array(z.string()).optional(),
   /** Where the cost of one trial comes from. */
   basis: z.string(),
 });
@@ -29,12 +37,11 @@ export type Range = z.infer<typeof Range>;
 
 const CHARACTERS_A_TOKEN = 4;
 const ANSWER_TOKENS = 300;
+const JUDGED_TOKENS = 1000;
 
 export function sumRanges(ranges: Range[]): Range {
-  return ranges.reduce((sum, range) => ({ least: sum.least + range.least, most: sum.most + range.most }), {
-    least: 0,
-    most: 0,
-  });
+  const total = (end: keyof Range): number => ranges.reduce((sum, range) => sum + range[end], 0);
+  return { least: total("least"), most: total("most") };
 }
 
 /** What so many trials of cells like these would cost. It calls no model. */
@@ -70,34 +77,62 @@ export function requireBudget(run: Run, cells: Cell[], what: string): void {
   run.emit({ type: "note", level: "warning", message });
 }
 
-function costOfTrial(project: Project, cells: Cell[]): { calls: number; usd: number | null; basis: string } {
+export interface TrialCost {
+  calls: number;
+  usd: number | null;
+  /** Of the run's wall time. Null until it has been measured. */
+  ms: number | null;
+  basis: string;
+}
+
+/** So few trials say little of what the next will cost. */
+const FEW_TRIALS = 4;
+/** A short run's time is mostly its start. */
+const TIMED_TRIALS = 40;
+
+export function measuredCost({ calls, trials, usd }: Spent, ms: number | undefined, basis: string): TrialCost | null {
+  if (trials < FEW_TRIALS) return null;
+  const timed = ms !== undefined && (trials >= TIMED_TRIALS || ms > 30_000);
+  return { calls: Math.max(1, calls / trials), usd: usd && usd / trials, ms: timed ? ms / trials : null, basis };
+}
+
+/** How many trials an amount buys, and the bound that says so. */
+export function trialsFor(left: Estimate["budget"], each: TrialCost): { trials: number; bound: Stop } {
+  const by: [Stop, number][] = [
+    ["calls", left.calls / each.calls],
+    ["usd", each.usd ? left.usd / each.usd : Number.POSITIVE_INFINITY],
+    ["minutes", each.ms ? (left.minutes * 60_000) / each.ms : Number.POSITIVE_INFINITY],
+  ];
+  const [bound, trials] = by.reduce((least, one) => (one[1] < least[1] ? one : least));
+  return { trials: Math.floor(trials), bound };
+}
+
+export function costOfTrial(project: Project, cells: Cell[]): TrialCost {
   const settings = agentSettings(project.config);
   const { agent, model } = agentBindings(project);
   const last = recordsOf(project.ledger.records(), "run").findLast(
-    (run) => run.agent === agent && run.model === model && run.spent.trials > 0,
+    (run) => run.agent === agent && run.model === model && run.spent.trials >= FEW_TRIALS && run.spent.tokens > 0,
   );
-  if (last && last.spent.usd !== null) {
-    const { calls, trials, usd } = last.spent;
-    return { calls: calls / trials, usd: usd / trials, basis: "the latest run with this agent" };
-  }
+  const measured = last && measuredCost(last.spent, last.ms, "the latest run with this agent");
+  if (measured) return measured;
 
-  const calls = settings.loading === "inline" || settings.provider === "command" ? 1 : 2;
+  const turns = meanOf(cells.map((cell) => 1 + (cell.case.followUps?.length ?? 0))) ?? 1;
+  const judging = project.config.judge
+    ? (meanOf(cells.map((cell) => Number(criteriaOf(cell.case).length > 0))) ?? 0)
+    : 0;
+  const calls = turns + (settings.loading === "inline" || settings.provider === "command" ? 0 : 1);
   const characters = (cell: Cell): number =>
     cell.members.reduce((sum, skill) => {
       const loaded = settings.loading === "inline" || skill.name === cell.name.skill;
       return sum + calls * skill.description.length + (loaded ? skill.body.length : 0);
     }, calls * cell.case.input.length);
   const input = cells.reduce((sum, cell) => sum + characters(cell), 0) / Math.max(1, cells.length) / CHARACTERS_A_TOKEN;
-  const price =
-    model !== null && Object.hasOwn(project.config.prices, model) ? project.config.prices[model] : undefined;
-  const usd = price
-    ? costOf({ ...NO_USAGE, input, output: ANSWER_TOKENS }, price)
-    : settings.provider === "local"
-      ? 0
-      : null;
+  const price = priceOf(settings, project.config.prices);
+  const answers = { ...NO_USAGE, input: input + judging * JUDGED_TOKENS, output: (turns + judging) * ANSWER_TOKENS };
   return {
-    calls,
-    usd,
+    calls: calls + judging,
+    usd: price ? costOf(answers, price) : settings.provider === "local" ? 0 : null,
+    ms: null,
     basis: `the length of the skills and cases, and an answer of ${ANSWER_TOKENS} tokens; tool use costs more`,
   };
 }

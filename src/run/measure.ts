@@ -2,10 +2,14 @@ import type { z } from "zod";
 import type { Mode } from "../core/candidate.js";
 import type { MeasuredCell } from "../core/evidence.js";
 import type { Measurement } from "../core/record.js";
+import { withLoaded } from "../project/bindings.js";
+import { whyUngraded } from "../project/criteria.js";
+import type { Project } from "../project/project.js";
 import { type Cell, cellsOf, gradedCases, type Subject } from "../project/subject.js";
 import { listed, plural } from "../util/text.js";
 import type { Run } from "./run.js";
 import type { Side } from "./side.js";
+import type { Source } from "./source.js";
 import { armsOf, cellCounts, meanOf, neverLoadedWith, rateOf, triggersOf } from "./summary.js";
 
 const FINDINGS_SHOWN = 3;
@@ -17,11 +21,11 @@ export type Measured = z.infer<typeof Measurement> & { cells: MeasuredCell[] };
  * so that one cell's repeats are apart in time. `again` also replaces trials that were errors.
  */
 export async function fill(
-  run: Run,
+  source: Source,
   scope: string,
   side: Side,
   cells: Cell[],
-  { repeats = run.project.config.repeats, again = false, phase = "measure" } = {},
+  { repeats = source.config.repeats, again = false, phase = "measure" } = {},
 ): Promise<void> {
   const missing = cells.map(
     (cell) => repeats - side.trials(cell).filter((trial) => !again || trial.outcome !== "error").length,
@@ -32,9 +36,9 @@ export async function fill(
   const slots = rounds.flat().map((cell) => ({ side, cell }));
   if (slots.length === 0) return;
   // A missing agent or key is said before any progress.
-  await run.executor();
-  run.emit({ type: "phase", skill: scope, phase, planned: slots.length });
-  await run.trials(scope, phase, slots);
+  await source.open();
+  source.emit({ type: "phase", skill: scope, phase, planned: slots.length });
+  await source.trials(scope, phase, slots);
 }
 
 /** Sums up the active skill's trials and records them, unless there is nothing to say. */
@@ -44,11 +48,12 @@ export async function recordMeasurement(
   side: Side,
   cells: Cell[],
   mode: Mode,
+  repeats = run.config.repeats,
 ): Promise<Measured> {
   const { project } = run;
-  const measured = summarise(run, subject, side, cells);
+  const measured = summarise(project, subject, side, cells, repeats);
   const { cells: detail, ...summary } = measured;
-  if (!cells.some((cell) => side.trials(cell).some((trial) => trial.outcome !== "error"))) return measured;
+  if (!cells.some((cell) => side.fresh(cell).some((trial) => trial.outcome !== "error"))) return measured;
 
   const present = new Set(cells.map(({ name }) => `${name.arm} ${name.case}`));
   const owed = cellsOf(subject, ["alone", "together"], gradedCases(project, subject.suite));
@@ -58,7 +63,11 @@ export async function recordMeasurement(
     run: run.id,
     skill: subject.skill.name,
     mode,
-    bindings: run.bound(subject.bindings),
+    bindings: withLoaded(
+      project,
+      run.bound(subject.bindings),
+      withSkill.flatMap(({ loaded }) => loaded ?? []),
+    ),
     sandbox: (await run.roles.sandbox()).kind,
     commit: await run.commit,
     whole: owed.every(({ name }) => present.has(`${name.arm} ${name.case}`)),
@@ -68,11 +77,11 @@ export async function recordMeasurement(
   return measured;
 }
 
-function summarise(run: Run, subject: Subject, side: Side, cells: Cell[]): Measured {
+function summarise(project: Project, subject: Subject, side: Side, cells: Cell[], repeats: number): Measured {
   const rows = cells.map((cell) => ({ ...cell.name, ...cellCounts(side, cell) }));
   const withSkill = rows.filter((row) => row.arm !== "without");
-  const graded = rows.some((row) => row.passed + row.failed > 0) || judged(side, cells);
-  const ran = rows.every((row) => row.passed + row.failed + row.ungraded >= run.project.config.repeats);
+  const graded = rows.some((row) => row.passed + row.failed > 0);
+  const ran = rows.every((row) => row.passed + row.failed + row.ungraded >= repeats);
   const measured = {
     arms: armsOf(side, cells),
     lift: liftOf(side, cells),
@@ -81,13 +90,8 @@ function summarise(run: Run, subject: Subject, side: Side, cells: Cell[]): Measu
     triggers: triggersOf(side, cells),
     cells: rows,
   };
-  return { ...measured, notes: notesOf(subject, measured, neverLoadedWith(side, cells, subject.skill.name) ?? []) };
-}
-
-function judged(side: Side, cells: Cell[]): boolean {
-  return cells.some((cell) =>
-    side.trials(cell).some((trial) => trial.judgments.some((each) => each === "pass" || each === "fail")),
-  );
+  const notes = notesOf(subject, measured, neverLoadedWith(side, cells, subject.skill.name) ?? []);
+  return { ...measured, notes: ran && !graded ? [whyUngraded(project, subject.suite), ...notes] : notes };
 }
 
 function liftOf(side: Side, cells: Cell[]): number | null {

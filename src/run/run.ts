@@ -1,8 +1,9 @@
 import pLimit from "p-limit";
 import type { Bindings } from "../core/bindings.js";
+import type { Config } from "../core/config.js";
 import type { Emit, Spent } from "../core/events.js";
+import { criteriaOf } from "../core/grade.js";
 import type { BodyOf, LedgerRecord, RecordType, Stop } from "../core/record.js";
-import type { Observation, Plan } from "../gate/plan.js";
 import { hashTrialFile, trialFiles } from "../ledger/trial-file.js";
 import { agentBindings } from "../project/bindings.js";
 import { Project } from "../project/project.js";
@@ -12,8 +13,12 @@ import { Journal } from "../trial/journal.js";
 import { type ModelOpener, Roles } from "../trial/roles.js";
 import { RatchetError } from "../util/errors.js";
 import { hashOf, sha256 } from "../util/hash.js";
+import { Book } from "./book.js";
 import { openExecutor, type Placement } from "./open-executor.js";
+import { suiteProber } from "./probes.js";
+import { graded, recaller } from "./recall.js";
 import type { Slot } from "./side.js";
+import type { Source } from "./source.js";
 
 export interface RunOptions extends Placement {
   command: string;
@@ -28,20 +33,22 @@ export interface RunOptions extends Placement {
 }
 
 /** One command that calls a model. Its work is split into scopes, usually skills, which may run side by side. */
-export class Run {
+export class Run implements Source {
   readonly id: string;
   readonly resumed: boolean;
   readonly project: Project;
+  readonly config: Config;
   readonly emit: Emit;
+  readonly book: Book;
   readonly roles: Roles;
   readonly dispatcher: Dispatcher;
   /** The records of other runs. A resumed run must plan as it did before it wrote its own. */
   readonly history: LedgerRecord[];
   /** HEAD, if nothing outside `ledger/` and `candidates/` differed from it when the run began. */
   readonly commit: Promise<string | null>;
-  /** Set by work that errors left unfinished, so that `--resume` can go on with it. */
-  incomplete = false;
   readonly #options: RunOptions;
+  readonly #started = Date.now();
+  readonly #probe: ReturnType<typeof suiteProber>;
   readonly #journal: Journal;
   readonly #recorded: Map<string, LedgerRecord>;
   #executor: Promise<Executor> | undefined;
@@ -52,6 +59,7 @@ export class Run {
     this.id = id;
     this.resumed = resumed;
     this.project = project;
+    this.config = config;
     this.emit = options.emit;
     this.#options = options;
     this.commit = project
@@ -63,6 +71,8 @@ export class Run {
     this.dispatcher = new Dispatcher(config, { root, journal: this.#journal, emit: options.emit });
     const isOwn = (record: LedgerRecord): boolean => "run" in record && record.run === id;
     this.history = ledger.records().filter((record) => !isOwn(record));
+    this.book = new Book(recaller(project, this.history));
+    this.#probe = suiteProber(this);
     this.#recorded = new Map(
       ledger
         .records()
@@ -72,7 +82,13 @@ export class Run {
   }
 
   get stopped(): Stop | null {
-    return this.dispatcher.stopped;
+    const { stopped, budget } = this.dispatcher;
+    // A bound that ran out while nothing was answered is the provider's failure, not a night's work done.
+    return (stopped === "minutes" || stopped === "calls") && budget.silent ? "outage" : stopped;
+  }
+
+  get ms(): number {
+    return Date.now() - this.#started;
   }
 
   spent(scope?: string): Spent {
@@ -122,42 +138,29 @@ export class Run {
     return Promise.all(started);
   }
 
-  /** Opens the agent on first use. A missing key or program shows here. */
-  executor(): Promise<Executor> {
+  open(): Promise<Executor> {
     const { root, config } = this.project;
     this.#executor ??= openExecutor(config, this.roles, { root, run: this.id, ...this.#options });
     return this.#executor;
   }
 
-  /** Runs a trial for each slot and gives it to the slot's side. Null stands for one that a stop kept from finishing. */
   async trials(scope: string, phase: string, slots: Slot[]): Promise<(Trial | null)[]> {
-    const executor = await this.executor();
+    const executor = await this.open();
     await this.#probeSandbox(slots);
-    const workAt = (index: number): Work => (slots[index] as Slot).side.work((slots[index] as Slot).cell);
+    const judged = slots.map(({ cell }) => cell).filter((cell) => criteriaOf(cell.case).length > 0);
+    for (const suite of new Set(judged.map((cell) => cell.suite))) {
+      await this.#probe(suite, [...new Set(judged.filter((cell) => cell.suite === suite).map((cell) => cell.case))]);
+    }
+    const workAt = (index: number): Work => {
+      const { side, cell } = slots[index] as Slot;
+      return graded(this.project, side.work(cell));
+    };
     const trials = await this.dispatcher.trials(executor, scope, phase, slots.length, workAt);
     slots.forEach(({ side, cell }, index) => {
       const trial = trials[index];
       if (trial) side.add(cell, trial);
     });
     return trials;
-  }
-
-  /** Gives a plan the trials that it asks for. `changed` names the skills whose loading it is told about. */
-  async drive<Ask, Answer>(
-    scope: string,
-    plan: Plan<Ask, Answer>,
-    slotOf: (ask: Ask) => Slot,
-    changed = [scope],
-  ): Promise<Answer> {
-    let phase: string | undefined;
-    let step = plan.next([]);
-    while (!step.done) {
-      if (step.value.phase !== phase) this.emit({ type: "phase", skill: scope, phase: step.value.phase });
-      phase = step.value.phase;
-      const trials = await this.trials(scope, phase, step.value.asks.map(slotOf));
-      step = plan.next(trials.map((trial) => observe(trial, changed)));
-    }
-    return step.value;
   }
 
   /** Appends a record, unless this run wrote the same one before it was interrupted. */
@@ -177,7 +180,7 @@ export class Run {
   }
 
   /** Seals the trials, whatever ended the run. */
-  async close(complete: boolean): Promise<void> {
+  async close(ending: { complete: boolean; stopped: Stop | null; summary?: string }): Promise<void> {
     const { root } = this.project;
     this.dispatcher.stop("interrupted");
     await this.#executor?.then(
@@ -192,23 +195,14 @@ export class Run {
       type: "run",
       run: this.id,
       command: this.#options.command,
-      complete,
+      ...ending,
       spent: this.spent(),
+      ms: this.ms,
       trials: Object.fromEntries(files.map((file) => [file, hashTrialFile(root, file)])),
       ...agentBindings(this.project),
       answered: [...this.dispatcher.answered].sort(),
     });
   }
-}
-
-function observe(trial: Trial | null, changed: string[]): Observation {
-  if (!trial) return { outcome: "unrun" };
-  return {
-    outcome: trial.outcome,
-    own: trial.error?.kind === "timeout",
-    tokens: trial.agentTokens ?? trial.tokens,
-    loaded: trial.loaded?.some((name) => changed.includes(name)),
-  };
 }
 
 /** What a record says, apart from its place in the ledger and what other scopes had done by then. */

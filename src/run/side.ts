@@ -1,30 +1,29 @@
 import { contentHash, type Skill } from "../core/skill.js";
-import type { Count } from "../gate/plan.js";
+import type { Count, Tally } from "../gate/plan.js";
 import type { Cell } from "../project/subject.js";
 import type { Trial, Work } from "../trial/dispatcher.js";
 import { sha256 } from "../util/hash.js";
+import { Book } from "./book.js";
 
-/** One side of a comparison: some skills in given versions, the rest as they are, and its trials so far in this run. */
+/** One side of a comparison: some skills in given versions, the rest as they are, and their trials. */
 export class Side {
   readonly #versions: Map<string, Skill>;
-  readonly #trials = new Map<Cell, Trial[]>();
+  readonly #book: Book;
   readonly #works = new Map<Cell, Work>();
-  readonly #apart: boolean;
+  readonly #installed = new Map<Skill[], { skills: Skill[]; hash: string }>();
 
-  /** With `apart`, a version is used only on its own suite's cases, as when each candidate was gated by itself. */
-  constructor(versions: Skill[] = [], { apart = false } = {}) {
-    this.#apart = apart;
+  /** With a book of its own, a side has only fresh trials. */
+  constructor(versions: Skill[] = [], book = new Book()) {
     this.#versions = new Map(versions.map((skill) => [skill.name, skill]));
+    this.#book = book;
   }
 
   work(cell: Cell): Work {
     let work = this.#works.get(cell);
     if (!work) {
-      const { name, suite, members } = cell;
-      const skills = members.map((member) =>
-        this.#apart && member.name !== name.skill ? member : (this.#versions.get(member.name) ?? member),
-      );
-      const inputs = [name, cell.case.hash, suite.hash, suite.settings.product?.hash, skills.map(contentHash)];
+      const { name, suite } = cell;
+      const { skills, hash } = this.#install(cell.members);
+      const inputs = [name, cell.case.hash, suite.hash, suite.settings.product?.hash, hash];
       const spec = { skill: name.skill, case: cell.case, settings: suite.settings, arm: name.arm, skills };
       work = { name: sha256(JSON.stringify(inputs)), spec };
       this.#works.set(cell, work);
@@ -33,23 +32,38 @@ export class Side {
   }
 
   add(cell: Cell, trial: Trial): void {
-    const trials = this.#trials.get(cell);
-    if (trials) trials.push(trial);
-    else this.#trials.set(cell, [trial]);
+    this.#book.add(this.work(cell), trial);
   }
 
-  /** In the order in which they were planned. */
+  /** Those of earlier runs, and then this run's in the order in which they were planned. */
   trials(cell: Cell): readonly Trial[] {
-    return this.#trials.get(cell) ?? [];
+    return this.#book.page(this.work(cell)).trials;
+  }
+
+  /** The trials of this run alone. */
+  fresh(cell: Cell): readonly Trial[] {
+    const { trials, recalled } = this.#book.page(this.work(cell));
+    return trials.slice(recalled);
+  }
+
+  tally(cell: Cell): Readonly<Tally> {
+    return this.#book.page(this.work(cell)).tally;
   }
 
   count(cell: Cell): Count {
-    const count = { passed: 0, failed: 0 };
-    for (const { outcome } of this.trials(cell)) {
-      if (outcome === "pass") count.passed++;
-      else if (outcome === "fail") count.failed++;
+    const { passed, failed } = this.tally(cell);
+    return { passed, failed };
+  }
+
+  /** A deployment's cells share their members, which in a large library are many. */
+  #install(members: Skill[]): { skills: Skill[]; hash: string } {
+    let installed = this.#installed.get(members);
+    if (!installed) {
+      const skills = members.map((member) => this.#versions.get(member.name) ?? member);
+      installed = { skills, hash: sha256(skills.map(contentHash).join()) };
+      this.#installed.set(members, installed);
     }
-    return count;
+    return installed;
   }
 }
 

@@ -8,6 +8,7 @@ import {
   type Triggers,
 } from "../core/evidence.js";
 import type { Outcome } from "../core/grade.js";
+import { scoreOf } from "../gate/count.js";
 import { wilson } from "../gate/interval.js";
 import type { Cell } from "../project/subject.js";
 import type { Trial } from "../trial/dispatcher.js";
@@ -35,11 +36,14 @@ export function cellCounts(side: Side, cell: Cell): CellCounts {
   const trials = side.trials(cell);
   const counts = countsOf(trials.map((trial) => trial.outcome));
   const first = (...outcomes: Outcome[]): Trial | undefined =>
-    outcomes.map((outcome) => trials.find((trial) => trial.outcome === outcome)).find(Boolean);
+    outcomes
+      .map((outcome) => trials.find((trial) => trial.outcome === outcome && (trial.kept || trial.error)))
+      .find(Boolean);
   const reported = trials.filter((trial) => trial.loaded);
   return {
     ...counts,
     loaded: reported.length > 0 ? reported.filter((trial) => trial.loaded?.includes(cell.name.skill)).length : null,
+    ...(side.tally(cell).checks && { score: tidy(scoreOf(side.tally(cell))) }),
     why: first("fail", "error", "ungraded")?.why.slice(0, 3) ?? [],
     transcript: first(counts.passed > counts.failed ? "pass" : "fail", "ungraded", "error")?.transcript ?? null,
   };

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Emit } from "../core/events.js";
-import { recordsOf } from "../core/record.js";
+import { recordsOf, type Stop } from "../core/record.js";
 import { agentBindings } from "../project/bindings.js";
 import type { Project } from "../project/project.js";
 import { writeAtomic } from "../util/files.js";
@@ -11,8 +11,20 @@ import { scratchFolder } from "../util/layout.js";
 import { withLock } from "../util/lock.js";
 import { Run, type RunOptions } from "./run.js";
 
+/** What a command's result says of its run. Work that is not `complete` can go on with `--resume`. */
+export interface Ending {
+  complete: boolean;
+  stopped?: Stop | null;
+  summary?: string;
+}
+
 /** Starts a run, or resumes this command's interrupted one, and seals it however the work ends. */
-export async function withRun<T>(project: Project, options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+export async function withRun<T>(
+  project: Project,
+  options: RunOptions,
+  work: (run: Run) => Promise<T>,
+  endingOf: (result: T) => Ending = () => ({ complete: true }),
+): Promise<T> {
   const { root, config } = project;
   await project.head();
   // Trials under another agent, judge or number of repeats are another run's.
@@ -29,16 +41,18 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
     options.signal.addEventListener("abort", interrupt);
     if (options.signal.aborted) interrupt();
     const replaced = existsSync(pointer) ? readFileSync(pointer) : null;
-    let complete = false;
+    let ending: Ending = { complete: false };
     try {
       writeAtomic(pointer, id);
       const result = await work(run);
-      complete = !run.stopped && !run.incomplete;
+      ending = endingOf(result);
       return result;
     } finally {
       clearTimeout(timer);
       options.signal.removeEventListener("abort", interrupt);
-      await run.close(complete);
+      const stopped = ending.stopped ?? run.stopped;
+      const complete = ending.complete && !stopped;
+      await run.close({ ...ending, complete, stopped });
       // A run that spent nothing must not hide an earlier one that can still be resumed.
       if (!complete && replaced && run.spent().calls === 0) writeAtomic(pointer, replaced);
       else if (complete || run.spent().calls === 0) rmSync(pointer, { force: true });

@@ -109,7 +109,9 @@ export function planText({ skills, judge, steps, estimate: { calls, usd, budget,
   ].join("\n");
 }
 
-export function costText({ calls, usd }: Pick<Estimate, "calls" | "usd">): string {
+export function costText({ calls, usd, likely }: Pick<Estimate, "calls" | "usd" | "likely">): string {
+  const exactly = (value: number): Range => ({ least: value, most: value });
+  if (likely) return costText({ calls: exactly(likely.calls), usd: likely.usd === null ? null : exactly(likely.usd) });
   return `${rangeText(calls, whole)} calls (${usd ? rangeText(usd, dollars) : "the model's price is not known"})`;
 }
 

@@ -10,7 +10,6 @@ import { withCasesLock } from "../cases/suite-change.js";
 import { criteriaOf } from "../core/grade.js";
 import type { Skill } from "../core/skill.js";
 import type { Suite } from "../core/suite.js";
-import { unprobed } from "../project/criteria.js";
 import type { Project } from "../project/project.js";
 import { suiteProber } from "../run/probes.js";
 import type { Run } from "../run/run.js";
@@ -80,7 +79,6 @@ async function prepareSkill(
   await holdOut(project, skill, suite, progress);
 
   suite = await probed(await reread());
-  run.incomplete ||= unprobed(project, suite).length > 0;
   const kinds = shortfall(readinessOf(project, suite, wanted).cases, wanted);
   done.drafted = await draftAndAccept(run, skill, { kinds, newOnly: true });
   if (done.drafted < kinds.length && !run.stopped)

@@ -4,21 +4,23 @@ import type { LedgerRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { AblationDetail } from "../core/studies.js";
 import { type Ablation, ablate } from "../gate/ablate.js";
-import { vetHandwritten } from "../improver/rules.js";
-import { barred, setbacksOf } from "../loop/brief.js";
-import { gateDraft } from "../loop/propose.js";
+import { gateDraft, vetByHand } from "../loop/propose.js";
+import { costsOf } from "../night/cost.js";
 import type { Cell } from "../project/subject.js";
 import { fill } from "../run/measure.js";
 import type { Run } from "../run/run.js";
 import { Side } from "../run/side.js";
+import { drive } from "../run/source.js";
 import { rateOf, triggersOf } from "../run/summary.js";
 import { applyProposal, withoutEntryInstructions } from "../skill/edit.js";
 import { listed, oneLine, plural } from "../util/text.js";
-import { type Baseline, baselineTrials } from "../verdict/baseline.js";
+import type { Baseline } from "../verdict/baseline.js";
 import type { Instructions } from "../verdict/instructions.js";
 import { firstError } from "./errors.js";
 
 type VerdictRecord = LedgerRecord<"verdict">;
+
+const UNGATED = "The run ended before removing";
 
 /** The regression cases, alone and with no skill. Held-out cases would steer a change here, and so wear out at once. */
 export function ablationCells({ own, bare }: Baseline): { cells: Cell[]; bare: Cell[] } {
@@ -34,28 +36,26 @@ export async function ablateSkill(
   run: Run,
   baseline: Baseline,
   text: Instructions,
-): Promise<{ detail: AblationDetail; verdicts: VerdictRecord[] }> {
+): Promise<{ detail: AblationDetail; verdicts: VerdictRecord[]; gated: boolean }> {
   const { skill, bindings } = baseline.subject;
-  const { side } = baseline.active;
+  const side = new Side([], run.book);
   const { cells } = ablationCells(baseline);
   run.require(cells.length * run.project.config.repeats, `measuring ${skill.name}`);
   await fill(run, skill.name, side, cells);
 
   const counts = cells.map((cell) => side.count(cell));
   const plan = ablate({ instructions: text.all.length, cases: counts, seed: run.seed("ablate") });
-  const probes = new Side();
-  const found = await run.drive(skill.name, plan, (ask) => ({
-    side: probes,
+  const found = await drive(run, skill.name, plan, (ask) => ({
+    side: new Side(),
     cell: { ...(cells[ask.case] as Cell), members: [text.without(ask.removed)] },
   }));
   const ids = (indexes: number[]): string[] => indexes.map((index) => cells[index]?.name.case ?? "");
-  const unaided = await runWithout(run, baseline, found);
+  const unaided = await runWithout(run, baseline, side, found);
   const complete =
     found.cases.every(({ unsettled }) => unsettled !== "budget" && unsettled !== "errors") &&
     unaided.every((cell) => side.trials(cell).some(({ outcome }) => outcome !== "error"));
-  if (!complete) run.incomplete = true;
 
-  const notes = [...notesOf(baseline, found, ids), ...(complete ? [] : firstError(side, [...cells, ...unaided]))];
+  const notes = [...notesOf(baseline, side, found, ids), ...(complete ? [] : firstError(side, [...cells, ...unaided]))];
   const verdicts = new Map<number, VerdictRecord>();
   for (const set of harmfulSets(found).slice(0, run.project.config.budget.attempts)) {
     const harms = ids([...new Set(set.flatMap((index) => found.instructions[index]?.harms ?? []))]);
@@ -91,24 +91,27 @@ export async function ablateSkill(
       detail,
     });
   }
-  return { detail, verdicts: [...new Set(verdicts.values())] };
+  const records = [...new Set(verdicts.values())];
+  const open =
+    notes.some((note) => note.startsWith(UNGATED)) || records.some(({ verdict }) => verdict === "inconclusive");
+  return { detail, verdicts: records, gated: !open };
 }
 
 /**
  * Runs cases with no skill, and gives those cells. The search has already run each case with no instruction, so a case
  * that needed one is left out, and for one that needed none a single pass is enough.
  */
-async function runWithout(run: Run, baseline: Baseline, found: Ablation): Promise<Cell[]> {
-  const { subject, active } = baseline;
+async function runWithout(run: Run, baseline: Baseline, side: Side, found: Ablation): Promise<Cell[]> {
+  const { subject } = baseline;
   const { cells, bare } = ablationCells(baseline);
   const passesWithNone = (cell: Cell): boolean | null => {
     const searched = found.cases[cells.findIndex((each) => each.case === cell.case)];
     return searched?.passing ? searched.passesWithNone : null;
   };
   const asked = bare.filter((cell) => passesWithNone(cell) !== false);
-  await fill(run, subject.skill.name, active.side, asked, { repeats: 1, phase: "without" });
-  const open = asked.filter((cell) => !passesWithNone(cell) || rateOf(active.side, cell) !== 1);
-  await fill(run, subject.skill.name, active.side, open, { phase: "without" });
+  await fill(run, subject.skill.name, side, asked, { repeats: 1, phase: "without" });
+  const open = asked.filter((cell) => !passesWithNone(cell) || rateOf(side, cell) !== 1);
+  await fill(run, subject.skill.name, side, open, { phase: "without" });
   return asked;
 }
 
@@ -127,11 +130,11 @@ async function gateRemoval(
   set: number[],
   harms: string[],
 ): Promise<VerdictRecord | string> {
-  const { subject, active } = baseline;
+  const { subject } = baseline;
   const removed = text.at(set);
   const quoted = removed.map((each) => `"${oneLine(each.text, 120)}"`).join(" and ");
   const candidate = withoutEntryInstructions(subject.skill, removed);
-  const history = new History(run.history);
+  const history = new History(run.history, run.project.skills);
   const waiting = [...history.verdicts.values()].findLast(
     (record) =>
       record.version === candidate.version &&
@@ -140,17 +143,14 @@ async function gateRemoval(
   );
   if (waiting) return waiting;
 
-  const cases = subject.suite.cases.filter((each) => each.set === "regression");
-  const earlier = barred(setbacksOf(history, subject));
-  const vetting = vetHandwritten({ base: subject.skill, candidate, cases, earlier });
+  const vetting = await vetByHand(run, baseline, candidate);
   if (vetting.problems.length > 0) return `Removing ${quoted} was not gated. ${vetting.problems.join(" ")}`;
-  if (run.stopped || run.dispatcher.budget.callsLeft < baselineTrials(run.project, baseline)) {
-    run.incomplete = true;
-    return `The run ended before removing ${quoted} could be gated. Go on with --resume.`;
+  if (run.stopped || run.dispatcher.budget.callsLeft < costsOf(baseline, run.config.repeats, true).survey) {
+    return `${UNGATED} ${quoted} could be gated. Go on with --resume.`;
   }
   const why = `Removes ${quoted}, which makes ${listed(harms)} fail.`;
   const proposal = proposalFor(subject.skill, candidate, removed[0]?.text ?? "", why);
-  return gateDraft(run, baseline, active, { author: "ablation", why, proposal, vetting });
+  return gateDraft(run, baseline, { author: "ablation", why, proposal, vetting });
 }
 
 /** The removal as one replacement, where one gives exactly these bytes. */
@@ -166,6 +166,7 @@ function proposalFor(base: Skill, candidate: Skill, text: string, why: string): 
 
 function notesOf(
   baseline: Baseline,
+  side: Side,
   { cases, instructions }: Ablation,
   ids: (indexes: number[]) => string[],
 ): string[] {
@@ -179,7 +180,7 @@ function notesOf(
   return [
     instructions.some(({ effect }) => effect === "none-detected") &&
       '"No effect detected" is no licence to delete: it may mean that no passing case tests the instruction.',
-    triggersOf(baseline.active.side, ablationCells(baseline).cells)?.recall === 0 &&
+    triggersOf(side, ablationCells(baseline).cells)?.recall === 0 &&
       `${skill.name} was never loaded, so no instruction could have an effect. Mend its description first.`,
     unlocated && `Instructions matter to ${unlocated}, but no small set of them was confirmed as the reason.`,
     unsearched && `Errors, ungraded trials or a stop cut the search short for ${unsearched}.`,

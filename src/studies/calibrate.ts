@@ -5,6 +5,7 @@ import { proofThreshold } from "../gate/threshold.js";
 import type { Cell } from "../project/subject.js";
 import { fill } from "../run/measure.js";
 import type { Run } from "../run/run.js";
+import { Side } from "../run/side.js";
 import { costOf, meanOf, rateOf, tidy } from "../run/summary.js";
 import { plural } from "../util/text.js";
 import type { Baseline } from "../verdict/baseline.js";
@@ -33,10 +34,10 @@ export const Calibrated = z.object({
 type Calibrated = z.infer<typeof Calibrated>;
 
 /** Runs the skill twice, and simulates the gate on the rates that it showed. */
-export async function calibrateSkill(run: Run, { subject, own, neighbours, active }: Baseline): Promise<Calibrated> {
-  const { repeats, gate, budget } = run.project.config;
+export async function calibrateSkill(run: Run, { subject, own }: Baseline): Promise<Calibrated> {
+  const { repeats, gate } = run.project.config;
   const { name } = subject.skill;
-  const { side } = active;
+  const side = new Side();
   run.require(2 * repeats * own.length, `running ${name} twice`);
   await fill(run, name, side, own, { repeats: 2 * repeats });
   await fill(run, name, side, own, { repeats: 2 * repeats, again: true, phase: "retry" });
@@ -54,7 +55,6 @@ export async function calibrateSkill(run: Run, { subject, own, neighbours, activ
   const answered = (cell: Cell): boolean =>
     side.trials(cell).filter(({ outcome }) => outcome !== "error").length > repeats;
   if (run.stopped || !own.every(answered) || own.every((cell) => rateOf(side, cell) === null)) {
-    run.incomplete = true;
     const error = firstError(side, own).join();
     const notes = [`Too few trials were graded to say what the gate can detect. ${error}`.trim()];
     const unknown = { noise: null, gain: null, lossInOneCase: null, lossOverall: null, unchanged: null };
@@ -65,7 +65,7 @@ export async function calibrateSkill(run: Run, { subject, own, neighbours, activ
   const result = calibrate({
     cells: own.map((cell) => ({ ...cell.name, base: side.count(cell) })),
     repeats,
-    threshold: proofThreshold({ alpha: gate.alpha, attempts: budget.attempts, sweep: 1 }),
+    threshold: proofThreshold(gate.alpha, 1),
     seed: run.seed("calibrate"),
   });
   const priced = (found: typeof result.gain): Calibrated["gain"] =>
@@ -83,7 +83,8 @@ export async function calibrateSkill(run: Run, { subject, own, neighbours, activ
     notes: [
       !room && "No regression case ever failed, so there is no gain to detect. Add harder cases.",
       room && !result.gain && "No regression case fails often enough for a gain on it to be proved reliably.",
-      neighbours.length > 0 && "The costs leave out the cases of co-deployed skills, which the gate also guards.",
+      subject.deployments.length > 0 &&
+        "The costs leave out the cases of co-deployed skills, which the gate also guards.",
     ].filter((note) => note !== false),
   };
   run.record({

@@ -8,6 +8,7 @@ import { type Cell, cellsOf, gradedCases, type Subject, subjectsOf } from "../pr
 import { fill } from "../run/measure.js";
 import type { Run } from "../run/run.js";
 import { Side } from "../run/side.js";
+import { drive } from "../run/source.js";
 import { RatchetError } from "../util/errors.js";
 import { listed } from "../util/text.js";
 import { confirmDrops } from "./drop.js";
@@ -71,7 +72,7 @@ export async function runCanary(run: Run, { subject, reference, cells, uncovered
   await fill(run, name, side, cells, { phase: "canary" });
   await fill(run, name, side, cells, { again: true, phase: "retry" });
   const counts = cells.map((cell) => ({ before: countIn(reference, cell), now: side.count(cell) }));
-  const drops = await run.drive(name, confirmDrops(counts), (index) => ({ side, cell: cells[index] as Cell }));
+  const drops = await drive(run, name, confirmDrops(counts), (index) => ({ side, cell: cells[index] as Cell }));
 
   const rows = cells.map((cell, index): Canary["cells"][number] => ({
     ...cell.name,
@@ -89,7 +90,6 @@ export async function runCanary(run: Run, { subject, reference, cells, uncovered
   const regressed = dropped.length > 0 || drops.eroded;
   const unsettled = doubtful.length + unmeasured.length > 0 || run.stopped !== null;
   const verdict = regressed ? "regressed" : unsettled ? "inconclusive" : "held";
-  if (verdict === "inconclusive") run.incomplete = true;
 
   const bindings = run.bound(subject.bindings);
   const moved = movedBindings(reference.bindings, bindings);

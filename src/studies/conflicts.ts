@@ -95,7 +95,6 @@ export async function searchDeployment(run: Run, { name, members, cells }: Compa
     });
   }
   const complete = searches.every((search) => search.complete);
-  if (!complete) run.incomplete = true;
   return {
     name,
     conflicts: searches.flatMap((search) => search.conflicts),

@@ -53,7 +53,6 @@ export async function regrade(run: Run, source: string, plans: Regrading[], sign
     const grades = suite ? await run.each(stored, (each) => gradeAgain(run, suite, each, judge, signal)) : [];
     const result = summarise(plan, grades);
     results.push(result);
-    if (result.errors.length > 0) run.incomplete = true;
     if (!subject || result.trials === 0) continue;
     const changed = result.changed.reduce((sum, row) => sum + row.trials, 0);
     run.record({

@@ -1,20 +1,22 @@
 import { History } from "../candidate/history.js";
 import type { LedgerRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
+import { requireNoHeldoutCopy } from "../improver/heldout.js";
 import { type Vetting, vetHandwritten, vetProposal } from "../improver/rules.js";
 import { loadFile } from "../ledger/stored-files.js";
-import { setbacksOf } from "../loop/brief.js";
+import { worthTesting } from "../loop/author.js";
+import { guardPart, unguardedPart } from "../loop/part.js";
 import { gateDraft } from "../loop/propose.js";
-import { textOf } from "../parse/decode.js";
+import { screenOf } from "../project/heldout-screen.js";
 import type { Project } from "../project/project.js";
 import { rebuilt } from "../project/stored-changes.js";
 import type { Subject } from "../project/subject.js";
 import type { Run } from "../run/run.js";
-import { applyProposal } from "../skill/edit.js";
+import { reapplyProposal } from "../skill/edit.js";
 import { withFiles } from "../skill/load.js";
 import { RatchetError } from "../util/errors.js";
 import { bytesOf, type Files, hashFile, storeBytes } from "../util/files.js";
-import { type Baseline, type Version, versionOf } from "../verdict/baseline.js";
+import type { Baseline } from "../verdict/baseline.js";
 import { mergeLines } from "./merge.js";
 
 type VerdictRecord = LedgerRecord<"verdict">;
@@ -43,65 +45,70 @@ export function retestable(history: History, asked: VerdictRecord): VerdictRecor
 export async function retest(run: Run, baseline: Baseline, id: string): Promise<VerdictRecord> {
   const { project } = run;
   const { subject } = baseline;
-  const history = new History(run.history);
+  const history = new History(run.history, project.skills);
   const asked = history.verdicts.get(id) ?? (new History(project.ledger.records()).verdicts.get(id) as VerdictRecord);
   const verdict = retestable(history, asked);
   const { candidate, author, why, proposal } = verdict;
   const note = (message: string): void => run.emit({ type: "note", level: "info", message });
   if (candidate !== id) note(`An earlier retest replaced ${id} with ${candidate}.`);
+  if (isCurrent(history, verdict, subject) && unguardedPart(verdict)) {
+    const guarded = await guardPart(run, baseline, history.pending(verdict, subject.skill.version));
+    if (guarded) return guarded;
+    throw new RatchetError(
+      "incomplete",
+      `The run ended before ${candidate} was guarded by itself. It stays queued as it was.`,
+    );
+  }
   if (isCurrent(history, verdict, subject)) {
     note(`${candidate} is queued and its verdict is current, so there is nothing to test again.`);
     return verdict;
   }
 
-  const { base, leftOut } = baseFor(project, history, baseline, verdict);
-  const sameBase = base.skill.version === verdict.base;
-  const skill = sameBase ? rebuilt(project.ledger, base.skill, verdict) : rebased(project, verdict, base.skill);
-  const vetting = vet(project, history, subject, verdict, base.skill, skill);
+  const { below, leftOut } = ancestorsOf(history, subject, verdict);
+  const base = below.reduce((skill, step) => rebuilt(project.ledger, skill, step), subject.skill);
+  const sameBase = base.version === verdict.base;
+  const skill = sameBase ? rebuilt(project.ledger, base, verdict) : rebased(project, verdict, base);
+  const screen = await screenOf(project);
+  if (author !== "improver") requireNoHeldoutCopy(base, skill, screen);
+  const vetting = await worthTesting(project, history, screen, base, vet(project, subject, verdict, base, skill));
   if (vetting.problems.length > 0) {
     throw refusal(verdict, `${candidate} is not valid on the skill as it is now. ${vetting.problems.join(" ")}`);
   }
   const earlier = verdict.verdict === "regressed" ? [`An earlier test found a loss. ${verdict.reasons[0]}`] : [];
-  return gateDraft(run, baseline, base, {
+  const draft = {
     author,
     why,
     proposal,
     vetting: { ...vetting, notes: [...vetting.notes, ...leftOut, ...earlier] },
     ...(sameBase ? { id: candidate, replaces: verdict.replaces } : { replaces: candidate }),
-  });
+  };
+  return gateDraft(run, baseline, draft, below);
 }
 
-/** The nearest ancestor that is still queued and current, or else the active skill. */
-function baseFor(
-  { ledger }: Project,
+/** The stack up to the nearest ancestor that is still queued and current. With none, the change goes on the active skill. */
+function ancestorsOf(
   history: History,
-  { subject, active }: Baseline,
+  subject: Subject,
   verdict: VerdictRecord,
-): { base: Version; leftOut: string[] } {
+): { below: VerdictRecord[]; leftOut: string[] } {
   const leftOut: string[] = [];
-  if (verdict.base === active.skill.version) return { base: active, leftOut };
+  if (verdict.base === subject.skill.version) return { below: [], leftOut };
   for (const each of history.stack(verdict).slice(0, -1).reverse()) {
     const ancestor = history.successor(each);
-    if (isCurrent(history, ancestor, subject)) {
-      const stack = history.pending(ancestor, active.skill.version);
-      const skill = stack.reduce((below, step) => rebuilt(ledger, below, step), active.skill);
-      return { base: versionOf(skill, ancestor.candidate), leftOut };
+    if (isCurrent(history, ancestor, subject) && !ancestor.trade) {
+      return { below: history.pending(ancestor, subject.skill.version), leftOut };
     }
     const decision = history.decisions.get(ancestor.candidate);
     if (decision?.type === "adopt") continue;
     const state = decision ? DECIDED[decision.type] : history.isWaiting(ancestor) ? "stale" : "dropped";
     leftOut.push(`It leaves out the change of ${ancestor.candidate} (${state}), which it was built on.`);
   }
-  return { base: active, leftOut };
+  return { below: [], leftOut };
 }
 
 function rebased({ root, ledger }: Project, verdict: VerdictRecord, base: Skill): Skill {
   const { proposal } = verdict;
-  const target = proposal && base.files[proposal.file];
-  // Text that is only added would apply a second time.
-  const adds = proposal?.replace.includes(proposal.find);
-  if (proposal && target && adds && textOf(target).includes(proposal.replace.trim())) return base;
-  const applied = proposal && applyProposal(base, proposal);
+  const applied = proposal && reapplyProposal(base, proposal);
   if (applied && "skill" in applied) return applied.skill;
 
   const files: Files = { ...base.files };
@@ -125,10 +132,9 @@ function rebased({ root, ledger }: Project, verdict: VerdictRecord, base: Skill)
   return withFiles(base, files);
 }
 
-/** The gate's earlier word is what a retest asks again. The owner's stands. */
+/** The gate's earlier word is what a retest asks again, so it bars nothing. */
 function vet(
   { config }: Project,
-  history: History,
   subject: Subject,
   { author, proposal }: VerdictRecord,
   base: Skill,
@@ -138,13 +144,12 @@ function vet(
     return { skill: null, problems: ["The skill already has this change."], notes: [] };
   }
   const cases = subject.suite.cases.filter((each) => each.set === "regression");
-  const earlier = setbacksOf(history, subject).filter((setback) => setback.byOwner);
   if (author === "improver" && proposal) {
     const { maxEditChars } = config.gate;
-    const vetting = vetProposal({ skill: base, proposal, cases, earlier, maxEditChars, neverLoaded: false });
+    const vetting = vetProposal({ skill: base, proposal, cases, earlier: [], maxEditChars, neverLoaded: false });
     if (vetting.skill?.version === candidate.version) return vetting;
   }
-  return vetHandwritten({ base, candidate, cases, earlier });
+  return vetHandwritten({ base, candidate, cases, earlier: [] });
 }
 
 function refusal({ candidate }: VerdictRecord, problem: string, file?: string): RatchetError {

@@ -25,9 +25,13 @@ export interface Work {
 /** A finished trial, with the little of its transcript that summaries need. */
 export interface Trial extends TrialLine {
   why: string[];
+  /** The checks of `scores`, each in a few words. */
+  checks: string[];
   judgments: Outcome[];
   tools: string[];
   chose: boolean;
+  /** Whether its transcript is still stored. A fresh clone has few of them. */
+  kept: boolean;
 }
 
 /** After this many outages with no answer between them, more trials would only wait and fail. */
@@ -37,6 +41,8 @@ const OUTAGES_IN_A_ROW = 40;
 export class Dispatcher {
   readonly budget: Budget;
   readonly answered = new Set<string>();
+  /** The questions outside trials that got no answer. */
+  unanswered = 0;
   #stop: Stop | null = null;
   #failure: unknown;
   #outages = 0;
@@ -111,6 +117,7 @@ export class Dispatcher {
     const result = this.#redact(answer === "late" ? fault("outage", `No answer came in ${seconds} s.`) : answer);
     if (result.ok) journal.write(scope, { type: "reply", key, ...spent, reply: result.value });
     else this.#cut(scope, key, spent, result.fault);
+    this.unanswered += Number(!result.ok);
     if (this.#failure) throw this.#failure;
     return result;
   }
@@ -127,7 +134,7 @@ export class Dispatcher {
       const result = this.#redact(await executor.run(spec, call, phase));
       if ("fault" in result && result.fault.kind !== "timeout" && result.fault.kind !== "outage") {
         // A suite's own tool that cannot start is no reason to stop the skills that do not use it.
-        const isOwn = result.fault.kind === "fatal" && spec.settings.tools.length + spec.settings.mcp.length > 0;
+        const isOwn = result.fault.ofSuite === true;
         if (isOwn) this.#troubles.set(scope, new RatchetError("input", result.fault.message));
         return this.#cut(scope, key, spent, isOwn ? { ...result.fault, kind: "aborted" } : result.fault);
       }
@@ -137,6 +144,7 @@ export class Dispatcher {
         type: "trial",
         key,
         phase,
+        work: name.slice(0, 16),
         ...lineOf(spec, result, spent.tokens),
         ...spent,
         transcript: graded && this.#save(graded),
@@ -216,22 +224,26 @@ function lineOf(
   }
   const { outcome, checks, judgments } = result.grade;
   const message = oneLine([...checks, ...judgments].find((check) => check.outcome === "error")?.why ?? "", 300);
+  const scores = result.grade.scores?.map(({ score }) => score) ?? [];
   return {
     ...common,
     outcome,
+    ...((scores.length > 1 || scores.some((score) => score !== Number(outcome === "pass"))) && { scores }),
     ...(outcome === "error" && { error: { kind: "grading", message } }),
     loaded: result.transcript.loaded,
   };
 }
 
-function trialOf(line: TrialLine, graded: GradedTranscript | null): Trial {
+export function trialOf(line: TrialLine, graded: GradedTranscript | null): Trial {
   const results = graded ? [...graded.grade.checks, ...graded.grade.judgments] : [];
   const telling = line.outcome === "pass" ? [] : results.filter((result) => result.outcome === line.outcome);
   return {
     ...line,
     why: line.error ? [line.error.message] : [...new Set(telling.map((result) => oneLine(result.why, 300)))],
+    checks: graded?.grade.scores?.map(({ check }) => check) ?? [],
     judgments: graded?.grade.judgments.map((judgment) => judgment.outcome) ?? [],
     tools: graded?.transcript.steps.flatMap((step) => (step.type === "tool" ? step.name : [])) ?? [],
+    kept: graded !== null,
     chose: graded?.transcript.chose ?? false,
   };
 }

@@ -2,8 +2,8 @@ import type { Skill } from "../core/skill.js";
 import type { Conflict, Quote } from "../core/studies.js";
 import { type Culprits, findCulprits } from "../gate/bisect.js";
 import type { Cell } from "../project/subject.js";
-import type { Run } from "../run/run.js";
-import { Side } from "../run/side.js";
+import { Side, type Slot } from "../run/side.js";
+import { drive, type Source } from "../run/source.js";
 import type { Trial } from "../trial/dispatcher.js";
 import { listed, oneLine } from "../util/text.js";
 import { Allowance } from "./allowance.js";
@@ -12,7 +12,7 @@ import { Instructions } from "./instructions.js";
 export type Cause = Pick<Conflict, "culprits" | "loadedTogether" | "instructions" | "unsettled">;
 
 export interface Bisection {
-  run: Run;
+  run: Source;
   scope: string;
   /** A `together` cell that fails, with its members in the versions that make it fail. */
   cell: Cell;
@@ -40,17 +40,15 @@ class Search {
   /** Which of so many suspects make the case fail. `membersOf` gives the skills of a trial that has some of them. */
   async among(label: string, suspects: number, membersOf: (kept: number[]) => Skill[]): Promise<Culprits> {
     const { run, scope, cell } = this.#bisection;
-    const side = new Side();
-    const cells: Cell[] = [];
+    const cells: Slot[] = [];
     const plan = findCulprits({ suspects, seed: run.seed(`${cell.name.skill} ${cell.name.case} ${label}`) });
-    const found = await run.drive(scope, this.#allowance.bound(plan), ({ kept }) => {
+    const found = await drive(run, scope, this.#allowance.bound(plan), ({ kept }) => {
       const members = membersOf(kept);
       const name = members.length > 1 ? cell.name : { ...cell.name, arm: "alone" as const, deployment: null };
-      const variant = { ...cell, name, members };
-      cells.push(variant);
-      return { side, cell: variant };
+      cells.push({ side: new Side(), cell: { ...cell, name, members } });
+      return cells.at(-1) as Slot;
     });
-    for (const each of cells) {
+    for (const { side, cell: each } of cells) {
       for (const trial of side.trials(each)) if (trial.outcome === "fail") this.failures.push({ ...each, trial });
     }
     return found;

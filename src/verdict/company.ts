@@ -1,6 +1,6 @@
 import type { GuardResult } from "../gate/types.js";
 import type { Cell } from "../project/subject.js";
-import type { Run } from "../run/run.js";
+import type { Source } from "../run/source.js";
 import { rateOf } from "../run/summary.js";
 import { RatchetError } from "../util/errors.js";
 import { bisectConflict, causeText } from "./bisect.js";
@@ -11,7 +11,7 @@ const MAX_TRIALS = 120;
 
 /** For a candidate that broke cases only in company: the other skill and the two instructions. For the owner alone. */
 export async function companyReasons(
-  run: Run,
+  run: Source,
   { causes }: Pick<GuardResult, "causes">,
   { changed, cells, candidate }: Comparison,
 ): Promise<string[]> {

@@ -2,11 +2,10 @@ import { boundHash } from "../core/bindings.js";
 import type { Skill } from "../core/skill.js";
 import { guard } from "../gate/guard.js";
 import type { Plan } from "../gate/plan.js";
-import type { Ask, GateCell, GuardInput, GuardResult } from "../gate/types.js";
-import type { Project } from "../project/project.js";
+import type { Ask, GateCell, GuardInput, GuardResult, Repeats } from "../gate/types.js";
 import type { Cell } from "../project/subject.js";
-import type { Run } from "../run/run.js";
 import type { Side, Slot } from "../run/side.js";
+import { drive, type Source } from "../run/source.js";
 import { canonical } from "../util/hash.js";
 
 /** Two sides, and the cells on which the gate compares them. */
@@ -18,11 +17,13 @@ export interface Comparison {
   candidate: Side;
   /** The `without` arm's cells, and the side that holds their trials. */
   bare?: { cells: Cell[]; side: Side };
+  /** What earlier repeats have shown. With none, the gate goes by the cells. */
+  seen?: () => Repeats;
 }
 
 /** Runs one of the gate's procedures on real trials. */
 export function compare<Answer>(
-  run: Run,
+  source: Source,
   scope: string,
   comparison: Comparison,
   procedure: (input: GuardInput) => Plan<Ask, Answer>,
@@ -35,11 +36,13 @@ export function compare<Answer>(
     return { side: bare?.side ?? base, cell: bareOf.get(cell.case) as Cell };
   };
   const input = {
-    cells: gateCells(run.project, comparison, bareOf),
-    repeats: run.project.config.repeats,
-    seed: run.seed(changed.flatMap((pair) => pair.map((skill) => skill.version)).join(" ")),
+    cells: gateCells(source, comparison),
+    seen: comparison.seen?.(),
+    repeats: source.config.repeats,
+    seed: source.seed(changed.flatMap((pair) => pair.map((skill) => skill.version)).join(" ")),
   };
-  return run.drive(
+  return drive(
+    source,
     scope,
     procedure(input),
     slotOf,
@@ -47,23 +50,21 @@ export function compare<Answer>(
   );
 }
 
-export function guardSides(run: Run, scope: string, comparison: Comparison): Promise<GuardResult> {
-  return compare(run, scope, comparison, guard);
+export function guardSides(source: Source, scope: string, comparison: Comparison): Promise<GuardResult> {
+  return compare(source, scope, comparison, guard);
 }
 
 /** The held-out cases that a candidate was run on. Each such consultation wears the case a little. */
-export function consulted({ cells, candidate }: Comparison): string[] {
-  const used = cells.filter((cell) => cell.name.set === "heldout" && candidate.trials(cell).length > 0);
+export function consulted({ cells, candidate }: Pick<Comparison, "cells" | "candidate">): string[] {
+  const used = cells.filter((cell) => cell.name.set === "heldout" && candidate.fresh(cell).length > 0);
   return [...new Set(used.map((cell) => boundHash(cell.case.hash)))].sort();
 }
 
-function gateCells(
-  project: Project,
-  { changed, cells, base, bare }: Comparison,
-  bareOf: Map<Cell["case"], Cell>,
-): GateCell[] {
+export function gateCells({ config }: Pick<Source, "config">, comparison: Comparison): GateCell[] {
+  const { changed, cells, base, candidate, bare } = comparison;
+  const bareOf = new Map(bare?.cells.map((cell) => [cell.case, cell]));
   const names = changed.map(([skill]) => skill.name);
-  const { agent } = project.config;
+  const { agent } = config;
   // An agent that never opens a skill sees only its front matter. Others may read it without saying so.
   const hidden =
     agent?.loading === "on-demand" &&
@@ -80,8 +81,10 @@ function gateCells(
       case: `${skill}/${cell.name.case}`,
       set: own ? set : "neighbour",
       applies,
-      base: base.count(cell),
-      without: without && bare?.side.count(without),
+      critical: cell.case.tags.includes("critical"),
+      base: base.tally(cell),
+      candidate: candidate.tally(cell),
+      without: without && bare?.side.tally(without),
       onlyIfLoaded: hidden && !own,
       loaded: base.trials(cell).some((trial) => trial.loaded?.some((name) => names.includes(name))),
     };

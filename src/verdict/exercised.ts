@@ -1,8 +1,9 @@
+import { hidesDescriptions } from "../agent/blind.js";
 import { changesBetween } from "../candidate/changes.js";
 import type { Skill } from "../core/skill.js";
 import { textOf } from "../parse/decode.js";
-import type { Run } from "../run/run.js";
 import { Side } from "../run/side.js";
+import type { Source } from "../run/source.js";
 import { triggersOf } from "../run/summary.js";
 import { type Instruction, instructionsOf, withoutInstructions } from "../skill/instructions.js";
 import { withFiles } from "../skill/load.js";
@@ -22,13 +23,13 @@ interface Passage {
  * case depends on. So each passage that it touches is taken out of the base, and some case must then break.
  */
 export async function unexercised(
-  run: Run,
+  run: Source,
   { own }: Baseline,
   base: Version,
   candidate: Skill,
 ): Promise<string | null> {
   const shorterDescription = candidate.description.length < base.skill.description.length;
-  if (shorterDescription && !triggersOf(base.side, own)) {
+  if (shorterDescription && (hidesDescriptions(run.config.agent) || !triggersOf(base.side, own))) {
     return "It shortens the description, and this agent never chooses a skill by its description.";
   }
   const cells = own.filter((cell) => cell.name.set === "regression" && cell.name.arm === "alone");
@@ -38,7 +39,8 @@ export async function unexercised(
       changed: [[base.skill, probe] as [Skill, Skill]],
       cells,
       base: base.side,
-      candidate: new Side([probe]),
+      candidate: new Side([probe], run.book),
+      seen: () => run.book.repeatsOf(base.skill.name),
     };
     if ((await guardSides(run, base.skill.name, comparison)).verdict !== "regressed") {
       return `No case was seen to depend on "${oneLine(text, 80)}", so the suite cannot show that losing it is safe. Add a case that needs it.`;

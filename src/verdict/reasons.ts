@@ -1,15 +1,18 @@
 import { armLabel, score, whole } from "../core/format.js";
+import { rate, scoreOf } from "../gate/count.js";
 import type { Cause, GateResult, GuardResult } from "../gate/types.js";
 import type { Cell } from "../project/subject.js";
 import { costOf } from "../run/summary.js";
 import { listed } from "../util/text.js";
 import type { Comparison } from "./compare.js";
 
-type Result = Omit<GuardResult, "verdict"> & Partial<Pick<GateResult, "proof">>;
+/** What any of the gate's procedures found. */
+export type Result = Pick<GuardResult, "causes"> &
+  Partial<Omit<GuardResult, "verdict"> & Pick<GateResult, "proof" | "heldoutGain">>;
 
 /** Why the gate ended as it did, for the owner. It names held-out cases, so it must never reach an improver. */
 export function reasonsOf(result: Result, comparison: Comparison): string[] {
-  const settle = result.trialsToSettle === null ? [] : [`About ${result.trialsToSettle} more trials would settle it.`];
+  const settle = result.trialsToSettle ? [`About ${result.trialsToSettle} more trials would settle it.`] : [];
   return [...result.causes.map((cause) => sentence(cause, result, comparison)), ...settle];
 }
 
@@ -18,22 +21,27 @@ export function feedbackOf(result: Result, comparison: Comparison): string {
   const told = result.causes.flatMap((cause) => {
     if (cause.kind === "screened-out") return "The failing cases still failed with it.";
     if (cause.kind === "unproved") return "It did not make the failing cases pass reliably.";
-    if (cause.kind !== "broke") return [];
+    if (cause.kind !== "broke" && cause.kind !== "gain") return [];
     const visible = cause.cells.filter((index) => comparison.cells[index]?.name.set === "regression");
-    return visible.length > 0 ? `It broke ${movesOf(visible, comparison)}.` : [];
+    return visible.length > 0
+      ? `It ${cause.kind === "gain" ? "mended" : "broke"} ${movesOf(visible, comparison)}.`
+      : [];
   });
-  return told.join(" ") || "The gate dropped it.";
+  const explained = told.some((sentence) => !sentence.startsWith("It mended"));
+  return [...told, ...(explained ? [] : ["The gate dropped it."])].join(" ");
 }
 
-function sentence(cause: Cause, { proof }: Result, comparison: Comparison): string {
+function sentence(cause: Cause, { proof, steady }: Result, comparison: Comparison): string {
   const { cells, base, candidate } = comparison;
+  const odds =
+    proof && !steady
+      ? ` New trials put the odds against luck at ${whole(proof.value)} to 1; ${whole(proof.threshold)} was needed.`
+      : "";
   switch (cause.kind) {
-    case "gain": {
-      const odds = proof
-        ? ` The evidence from ${proof.pairs} fresh pairs is ${whole(proof.value)} to 1; ${whole(proof.threshold)} was needed.`
-        : "";
-      return `It improved ${movesOf(cause.cells, comparison)}.${odds}`;
-    }
+    case "gain":
+      return `It improved ${movesOf(cause.cells, comparison) || "the pass rate"}.${odds}`;
+    case "spread":
+      return `It passes a little more often on many cases.${odds}`;
     case "broke":
       return `It broke ${movesOf(cause.cells, comparison)}.`;
     case "errors": {
@@ -57,22 +65,29 @@ function sentence(cause: Cause, { proof }: Result, comparison: Comparison): stri
 const PLAIN = {
   "nothing-failing": "No regression case fails on the base, so there is no gain to prove.",
   "screened-out": "The failing cases still fail with it.",
-  unproved: "Fresh pairs of trials showed no gain beyond noise.",
+  unproved: "New trials showed no gain beyond noise.",
+  unfinished:
+    "It seems to gain a little on many cases, which takes many trials to prove. The next run goes on with it.",
+  "net-loss": "What it gains on some cases, it may lose on the others.",
   eroded: "It lowers the pass rate a little on many cases.",
   "worse-than-without": "It does clearly worse than no skill at all.",
   "no-heldout-gain": "No gain showed on held-out cases, which gate.requireHeldoutGain demands.",
   "no-saving": "No saving of tokens was proved.",
-  budget: "The run was stopped before the gate had finished.",
+  budget: "The run was stopped before the gate had finished. The next run goes on with it.",
 };
 
 function movesOf(indexes: number[], comparison: Comparison): string {
   const { cells, base, candidate } = comparison;
   const moves = indexes
     .flatMap((index) => cells[index] ?? [])
-    .map(
-      (cell) =>
-        `${labelOf(cell, comparison)} (${armLabel(cell.name)}: ${score(base.count(cell))} to ${score(candidate.count(cell))})`,
-    );
+    .map((cell) => {
+      const [before, after] = [base.tally(cell), candidate.tally(cell)];
+      const inChecks = after.checks && Math.abs(rate(after) - rate(before)) < 0.4;
+      const [from, to] = [before, after].map((tally) =>
+        inChecks ? `${Math.round(100 * scoreOf(tally))}%` : score(tally),
+      );
+      return `${labelOf(cell, comparison)} (${armLabel(cell.name)}: ${from} to ${to}${inChecks ? " of its checks" : ""})`;
+    });
   return listed(moves, 6);
 }
 

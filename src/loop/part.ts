@@ -1,0 +1,39 @@
+// Guards a lower change of a stack by itself, for an owner who may adopt only that far.
+import { type LedgerRecord, RecordBody } from "../core/record.js";
+import { guardLibrary } from "../night/library.js";
+import type { Run } from "../run/run.js";
+import type { Baseline } from "../verdict/baseline.js";
+import { consulted, guardSides } from "../verdict/compare.js";
+import { reasonsOf } from "../verdict/reasons.js";
+import { neighboursOf } from "./neighbours.js";
+import { climbFrom } from "./start.js";
+
+type VerdictRecord = LedgerRecord<"verdict">;
+
+const HARMS_ALONE = "Do not adopt it without the changes above it.";
+
+export const unguardedPart = ({ guardedIn, notes, trade }: VerdictRecord): boolean =>
+  guardedIn !== undefined && !trade && !notes.some((note) => note.startsWith(HARMS_ALONE));
+
+/** `stack` ends with the change. A loss is noted and drops nothing, since the whole stack has held. Null if it was not finished. */
+export async function guardPart(run: Run, baseline: Baseline, stack: VerdictRecord[]): Promise<VerdictRecord | null> {
+  const climb = climbFrom(run, baseline, stack);
+  const comparison = climb.comparison(climb.active, climb.floor);
+  const own = await guardSides(run, climb.name, comparison);
+  const entries = own.verdict === "held" ? [{ active: climb.active.skill, steps: climb.ready.slice(-1) }] : [];
+  const library = await guardLibrary(run, await neighboursOf(run.project, [climb.active.skill]), entries);
+  if (own.verdict === "inconclusive" || library.waiting.size > 0) return null;
+
+  const loss = own.verdict === "regressed" ? { result: own, comparison } : library.harmful[0]?.loss;
+  const stored = RecordBody.parse(run.project.ledger.open(stack.at(-1) as VerdictRecord));
+  if (stored.type !== "verdict") return null;
+  const { guardedIn, ...body } = stored;
+  const note = loss && `${HARMS_ALONE} By itself: ${reasonsOf(loss.result, loss.comparison).join(" ")}`;
+  return run.record({
+    ...body,
+    run: run.id,
+    proof: null,
+    consulted: [comparison, ...library.guards.map((guard) => guard.comparison)].flatMap(consulted),
+    ...(note && { guardedIn, notes: [...body.notes, note] }),
+  });
+}

@@ -1,0 +1,198 @@
+// Writes what a night has found: branches, candidate folders, and the records of verdicts and joint guards.
+import { branchName, writeBranch } from "../candidate/branch.js";
+import { changesBetween, patchOf } from "../candidate/changes.js";
+import { writeFolder } from "../candidate/folder.js";
+import { boundHash } from "../core/bindings.js";
+import { isQueued } from "../core/candidate.js";
+import type { Evidence } from "../core/evidence.js";
+import type { BodyOf, LedgerRecord } from "../core/record.js";
+import { citeTranscripts } from "../ledger/transcripts.js";
+import { citedBy } from "../ledger/verify.js";
+import type { Climb, Ruling, Step } from "../night/climb.js";
+import type { Entry, LibraryVerdict, Neighbour } from "../night/library.js";
+import { withLoaded } from "../project/bindings.js";
+import { countChecks, judgedSuite } from "../project/criteria.js";
+import { saveChanges } from "../project/stored-changes.js";
+import type { Run } from "../run/run.js";
+import { GitError } from "../util/git.js";
+import { oneLine } from "../util/text.js";
+import { consulted } from "../verdict/compare.js";
+import { comparedCells, evidenceOf, limitsOf } from "../verdict/evidence.js";
+import { reasonsOf } from "../verdict/reasons.js";
+
+type VerdictRecord = LedgerRecord<"verdict">;
+
+/** A night's guards of the library: that of the queue, and that of the offers. */
+export interface Guards {
+  neighbours: Neighbour[];
+  verdicts: LibraryVerdict[];
+}
+
+/** Records every ruling of these climbs, and then what was guarded together. */
+export async function recordNight(
+  run: Run,
+  climbs: Climb[],
+  guards: Guards,
+): Promise<{ verdicts: Map<Climb, VerdictRecord[]>; joints: LedgerRecord<"joint">[] }> {
+  const comparisons = guards.verdicts.flatMap((verdict) => verdict.guards.map(({ comparison }) => comparison));
+  const loaded = comparisons.flatMap(({ cells, candidate }) =>
+    cells.flatMap((cell) => candidate.trials(cell).flatMap((trial) => trial.loaded ?? [])),
+  );
+  // The library's held-out cases were consulted once, so the first record that rests on its guard counts them.
+  const worn = [...new Set(comparisons.flatMap(consulted))];
+  const context = { run, guards, loaded: [...new Set(loaded)], wear: () => worn.splice(0) };
+
+  const verdicts = new Map<Climb, VerdictRecord[]>();
+  for (const climb of climbs) {
+    const records: VerdictRecord[] = [];
+    for (const ruling of climb.rulings.values()) records.push(await recordRuling(context, climb, ruling));
+    verdicts.set(climb, records);
+  }
+  const joint = (entries: Entry[], verdict: "held" | "regressed", reasons: string[]): LedgerRecord<"joint"> => {
+    const tops = entries.map(({ steps }) => steps.at(-1) as Step);
+    const candidates = tops.map(({ candidate, skill }) => ({
+      id: candidate,
+      skill: skill.name,
+      version: skill.version,
+    }));
+    return run.record({ type: "joint", run: run.id, candidates, verdict, reasons, consulted: context.wear() });
+  };
+  const joints = guards.verdicts.flatMap(({ held, conflicts }) => [
+    ...held
+      .map((group) => group.filter((entry) => companyOf(guards, entry.active.name, group).length > 0))
+      .flatMap((group) => (group.length > 1 ? joint(group, "held", []) : [])),
+    ...conflicts.map(({ entries, loss }) => joint(entries, "regressed", reasonsOf(loss.result, loss.comparison))),
+  ]);
+  return { verdicts, joints };
+}
+
+function companyOf({ neighbours }: Guards, skill: string, group: Entry[]): Entry[] {
+  const company = neighbours.find(({ name }) => name === skill)?.company;
+  return group.filter(({ active }) => active.name !== skill && company?.has(active.name));
+}
+
+interface Context {
+  run: Run;
+  guards: Guards;
+  loaded: string[];
+  wear: () => string[];
+}
+
+async function recordRuling(context: Context, climb: Climb, ruling: Ruling): Promise<VerdictRecord> {
+  const { run, guards } = context;
+  const { project } = run;
+  const { baseline, name } = climb;
+  const { step, verdict, reasons, feedback, finding, trade, guardedIn } = ruling;
+  const { author, why, proposal, replaces, vetting } = step.draft;
+  const valid = verdict !== "invalid";
+  const open = isQueued(verdict) || trade !== undefined;
+  const changes = vetting.skill ? changesBetween(step.base.skill.files, vetting.skill.files) : [];
+  const sandbox = await run.roles.sandbox();
+  const others = guards.neighbours.filter(
+    (other) => other.name !== name && other.company.has(name) && other.cells.length > 0,
+  );
+  const evidence = finding && fullEvidence(run, climb, ruling, open ? others : []);
+  const guarded = new Set(others.map((other) => other.name));
+  const loaded = baseline.own.flatMap((cell) => step.side.trials(cell).flatMap((trial) => trial.loaded ?? []));
+  const bindings = run.bound(baseline.subject.bindings);
+
+  const body: BodyOf<"verdict"> = {
+    type: "verdict",
+    run: run.id,
+    candidate: step.candidate,
+    skill: name,
+    parent: step.base.candidate,
+    ...(replaces && { replaces }),
+    base: step.base.skill.version,
+    version: vetting.skill?.version ?? null,
+    branch: valid ? await branchFor(run, climb, step) : null,
+    verdict,
+    reasons,
+    feedback,
+    limits: finding && evidence ? limitsOf(evidence, baseline, finding.comparison, guarded, sandbox) : [],
+    proof: ruling.proof ?? null,
+    consulted: [
+      ...consulted({ cells: baseline.own, candidate: step.side }),
+      ...(open || ruling.harm ? context.wear() : []),
+    ],
+    trials: step.trials,
+    author,
+    why,
+    proposal,
+    notes: vetting.notes,
+    mode: "eval",
+    ...(trade && { trade }),
+    ...(open && guardedIn && { guardedIn }),
+    ...(open && guardedWith(guards, climb, step)),
+    bindings: open ? withLoaded(project, bindings, [...loaded, ...context.loaded]) : bindings,
+    sandbox: sandbox.kind,
+    detail: {
+      patch: await patchOf(step.base.skill.path, changes),
+      changes: valid ? saveChanges(project.root, changes) : {},
+      evidence,
+    },
+  };
+  // A stack that goes on from a fresh clone will want its answers for the owner.
+  if (open || (verdict === "inconclusive" && evidence)) citeTranscripts(project.root, run.id, citedBy(evidence));
+  writeFolder(project.root, body);
+  // Last, so that a record never cites a file that a crash kept from being written.
+  const record = run.record(body);
+  if (!ruling.announced) run.emit({ type: "verdict", skill: name, id: step.candidate, verdict, reasons });
+  return record;
+}
+
+function fullEvidence(
+  { project }: Run,
+  { baseline }: Climb,
+  { finding, harm }: Ruling,
+  others: Neighbour[],
+): Evidence | null {
+  if (!finding) return null;
+  const evidence = evidenceOf(finding.result, finding.comparison, baseline.own);
+  const harmed = harm ? comparedCells(harm.result, harm.comparison).filter(({ mark }) => mark === "broke") : [];
+  const suite = judgedSuite(project, baseline.subject.suite);
+  const ids = new Set(baseline.own.map((cell) => cell.name.case));
+  const cases = others.reduce((sum, { cells }) => sum + new Set(cells.map((cell) => cell.case)).size, 0);
+  return {
+    ...evidence,
+    cells: [...evidence.cells, ...harmed],
+    ...(others.length > 0 && { neighbours: { skills: others.length, cases } }),
+    checks: countChecks(
+      project,
+      suite.cases.filter(({ id }) => ids.has(id)).map((item) => ({ suite, case: item })),
+    ),
+  };
+}
+
+/** The neighbours that had a stack of their own in the same guard. The bindings name the active version of all. */
+function guardedWith(guards: Guards, { name }: Climb, step: Step): Pick<VerdictRecord, "guardedWith"> {
+  const group = guards.verdicts
+    .flatMap(({ held }) => held)
+    .find((entries) => entries.some(({ steps }) => steps.includes(step)));
+  const beside = companyOf(guards, name, group ?? []).map(({ active, steps }) => [
+    active.name,
+    [active, steps.at(-1)?.skill ?? active].map(({ version }) => boundHash(version)),
+  ]);
+  return beside.length > 0 ? { guardedWith: Object.fromEntries(beside) } : {};
+}
+
+/** Adoption needs no branch, so a verdict that has been paid for is kept even if git refuses one. */
+async function branchFor(run: Run, { name, active }: Climb, step: Step): Promise<string | null> {
+  const { base, candidate } = step;
+  const branch = branchName(name, candidate);
+  try {
+    await writeBranch(run.project.root, {
+      branch,
+      parentBranch: base.candidate && branchName(name, base.candidate),
+      active: active.skill,
+      base: base.skill,
+      candidate: step.skill,
+      message: `Change ${name} (${candidate})\n\n${oneLine(step.draft.why, 2000)}\n`,
+    });
+    return branch;
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    run.emit({ type: "note", level: "warning", message: `The branch ${branch} was not written. ${error.message}` });
+    return null;
+  }
+}

@@ -1,0 +1,51 @@
+// What the parts of a night usually cost, in trials. The sizes come from the benchmark, and only plan the budget.
+import { AGREEING, USUAL_PER_CELL } from "../gate/guard.js";
+import type { Baseline } from "../verdict/baseline.js";
+import type { Neighbour } from "./library.js";
+import { SURVEY_REPEATS } from "./survey.js";
+
+const PROOF = { steady: 8, varying: 30 };
+const WITHOUT = 12;
+/** Trials for each regression case, over the proposals of one attempt. */
+const LOOK = { steady: 1.5, varying: 2.5 };
+/** A skill with something to fix usually takes about this many. */
+const USUAL_ATTEMPTS = 3;
+
+export interface Costs {
+  survey: number;
+  attempt: number;
+  /** The proof, and the guard of the skill's own cases. */
+  proof: number;
+}
+
+export function costsOf({ own, bare }: Baseline, repeats: number, steady: boolean): Costs {
+  const regression = own.filter(({ name }) => name.set === "regression");
+  const visible = regression.filter(({ name }) => name.arm === "alone").length;
+  const again = regression.length * (repeats - 1);
+  const guard = steady
+    ? own.length - visible + Math.min(AGREEING.inAll - SURVEY_REPEATS, own.length) / 2
+    : own.length * Math.max(repeats, USUAL_PER_CELL - 1);
+  const kind = steady ? "steady" : "varying";
+  return {
+    survey: own.length + (steady ? Math.min(SURVEY_REPEATS, again) : again),
+    attempt: Math.ceil(1 + visible * LOOK[kind]),
+    proof: Math.ceil(PROOF[kind] + guard + Math.min(WITHOUT, bare.length)),
+  };
+}
+
+export const usualCost = ({ survey, attempt, proof }: Costs, attempts: number): number =>
+  survey + Math.min(attempts, USUAL_ATTEMPTS) * attempt + proof;
+
+/** With many ideas in each attempt, and a stack that fails its guard more than once. */
+export const highCost = ({ survey, attempt, proof }: Costs, attempts: number): number =>
+  survey + 2 * attempts * attempt + Math.min(attempts + 1, 4) * proof;
+
+/** The guard of the library, with a stack for each of these skills. */
+export function libraryCost(neighbours: Neighbour[], stacks: string[], steady: boolean): number {
+  let cells = 0;
+  for (const { name, company, cells: own } of neighbours) {
+    const reached = stacks.some((other) => other !== name && company.has(other));
+    if (reached) cells += own.length * (stacks.includes(name) ? 2 : 1);
+  }
+  return cells * (steady ? 1 : USUAL_PER_CELL);
+}
