@@ -1,5 +1,6 @@
 import type { ToolCall } from "../core/agent.js";
 import type { Usage } from "../core/call.js";
+import { type Fields, fieldsOf } from "../parse/document.js";
 import { jsonOrNothing } from "../util/json.js";
 
 /** What a `command` agent printed. Null marks what it did not report, which is not the same as none. */
@@ -11,8 +12,6 @@ export interface CommandAnswer {
   usd?: number;
   model?: string;
 }
-
-type Fields = Record<string, unknown>;
 
 const REPORTED = ["toolCalls", "tool_calls", "skillsUsed", "skills_used", "usage"];
 
@@ -76,8 +75,4 @@ function amount(fields: Fields, ...keys: string[]): number | undefined {
 
 function textOf(value: unknown): string {
   return typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
-}
-
-function fieldsOf(value: unknown): Fields {
-  return value && typeof value === "object" && !Array.isArray(value) ? (value as Fields) : {};
 }

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { namesIn } from "../core/reach.js";
+import { jsonOrNothing } from "../util/json.js";
 import { SCRATCH, scratchFolder } from "../util/layout.js";
 
 const Line = z.union([
@@ -81,9 +82,6 @@ export class Receipts {
 }
 
 function readLine(text: string): z.infer<typeof Line>[] {
-  try {
-    return [Line.parse(JSON.parse(text))];
-  } catch {
-    return [];
-  }
+  const { data } = Line.safeParse(jsonOrNothing(text));
+  return data ? [data] : [];
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../parse/document.js";
+import { type Fields, fieldsOf, isRecord } from "../parse/document.js";
 
 /** What one line of a transcript says, whichever agent wrote it. */
 export type LogEvent =
@@ -11,10 +11,7 @@ export type LogEvent =
   /** What follows is no reply to what came before. */
   | { type: "break" };
 
-type Row = Record<string, unknown>;
-
-const part = (value: unknown): Row => (isRecord(value) ? value : {});
-const blocksOf = (content: unknown): Row[] => (Array.isArray(content) ? content.map(part) : [{ text: content }]);
+const blocksOf = (content: unknown): Fields[] => (Array.isArray(content) ? content.map(fieldsOf) : [{ text: content }]);
 const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
 
 /** Agents put their own context into the user's messages, in tags like these. */
@@ -48,19 +45,19 @@ export function readRow(row: unknown): LogEvent[] | PlainRow | null {
   return typeof row.type === "string" ? [] : null;
 }
 
-function claudeEvents(row: Row): LogEvent[] {
+function claudeEvents(row: Fields): LogEvent[] {
   // A subagent's "user" is the agent.
   if (row.isSidechain || row.isCompactSummary) return [];
   if (row.isApiErrorMessage) return [{ type: "outage" }];
-  const { content } = part(row.message);
+  const { content } = fieldsOf(row.message);
   const text = joined(content);
   if (row.type === "assistant") {
     const uses = blocksOf(content).filter((block) => block.type === "tool_use");
     const names = uses.flatMap(({ name, input }) =>
       name === "Skill"
-        ? textOf(part(input).skill ?? part(input).command)
+        ? textOf(fieldsOf(input).skill ?? fieldsOf(input).command)
         : name === "Read"
-          ? skillsRead(part(input).file_path)
+          ? skillsRead(fieldsOf(input).file_path)
           : [],
     );
     return [
@@ -78,14 +75,14 @@ function claudeEvents(row: Row): LogEvent[] {
   return [{ type: "break" }, { type: "prompt", text: args }, { type: "skill", name: command }];
 }
 
-function claudeFailure({ content }: Row): LogEvent[] {
+function claudeFailure({ content }: Fields): LogEvent[] {
   const text = joined(content);
   if (!/^(The user doesn't want|\[Request interrupted)/.test(text)) return [{ type: "tool-failure", text }];
   const said = /the user said:\s*([\s\S]+)/.exec(text)?.[1];
   return said ? [{ type: "prompt", text: said }] : [];
 }
 
-function codexEvents(type: string, payload: Row): LogEvent[] {
+function codexEvents(type: string, payload: Fields): LogEvent[] {
   if (type === "session_meta") return [{ type: "break" }];
   if (type === "response_item") {
     // A skill that the user names with `$` arrives as a message.
@@ -93,7 +90,7 @@ function codexEvents(type: string, payload: Row): LogEvent[] {
     const named = texts.map((text) => /^<skill>\s*<name>([^<]*)</.exec(text)?.[1] ?? "");
     return skillEvents([...named, ...skillsRead(payload.arguments)]);
   }
-  const item = payload.type === "item_completed" ? part(payload.item) : payload;
+  const item = payload.type === "item_completed" ? fieldsOf(payload.item) : payload;
   const text = joined(item.content ?? item.message ?? item.text ?? item.last_agent_message);
   switch (textOf(item.type).replaceAll("_", "").toLowerCase()) {
     case "usermessage":
@@ -112,7 +109,7 @@ function codexEvents(type: string, payload: Row): LogEvent[] {
     case "mcptoolcall":
     case "filechange":
       return item.status === "failed"
-        ? [{ type: "tool-failure", text: textOf(part(item.error).message ?? item.stderr) }]
+        ? [{ type: "tool-failure", text: textOf(fieldsOf(item.error).message ?? item.stderr) }]
         : [];
     default:
       return [];

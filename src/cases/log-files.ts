@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { isJunk } from "../core/reach.js";
 import { decode } from "../parse/decode.js";
 import { RatchetError } from "../util/errors.js";
+import { jsonOrNothing } from "../util/json.js";
 
 const MAX_LINE_BYTES = 32 * 2 ** 20;
 
@@ -39,7 +40,7 @@ export async function* jsonLines(file: string): AsyncGenerator<{ line: number; v
     const text = size > MAX_LINE_BYTES ? null : decode(Buffer.concat(parts));
     [parts, size] = [[], 0];
     line++;
-    if (text?.trim() !== "") yield { line, value: text === null ? undefined : parsed(text) };
+    if (text?.trim() !== "") yield { line, value: text === null ? undefined : jsonOrNothing(text) };
   }
   for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
     let start = 0;
@@ -51,12 +52,4 @@ export async function* jsonLines(file: string): AsyncGenerator<{ line: number; v
     add(chunk.subarray(start));
   }
   yield* take();
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
 import type { ValidateFunction } from "ajv";
 import type { CheckBody } from "../core/suite.js";
 import { canonical } from "../util/hash.js";
+import { jsonOrNothing } from "../util/json.js";
 import { listed } from "../util/text.js";
 import { bounded } from "./bounded.js";
 import { holds, lacks, type Observation, shown } from "./observation.js";
@@ -15,11 +16,8 @@ export function jsonIn(text: string): unknown {
   const fenced = text.split("```").filter((_part, index) => index % 2 === 1);
   const whole = /^```\w*\s([\s\S]*)```$/.exec(text.trim())?.slice(1) ?? [];
   for (const part of [text, ...whole, ...fenced.reverse().map((block) => block.replace(/^json\w*/i, ""))]) {
-    try {
-      return JSON.parse(part.trim());
-    } catch {
-      // The next part may be.
-    }
+    const value = jsonOrNothing(part);
+    if (value !== undefined) return value;
   }
   return undefined;
 }

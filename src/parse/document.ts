@@ -41,6 +41,13 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+export type Fields = Record<string, unknown>;
+
+/** The fields of a value from outside. What is no mapping has none. */
+export function fieldsOf(value: unknown): Fields {
+  return isRecord(value) ? value : {};
+}
+
 /** Reads a text file in any encoding. `onGuess` hears of one that had to be guessed, with a sample of the result. */
 export function readText(root: string, file: string, onGuess?: (message: string, line: number) => void): string {
   const refuse = (problem: string, fix: string) => new RatchetError("input", problem, { file, fix });

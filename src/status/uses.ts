@@ -8,6 +8,7 @@ import { installedBy, instructsBy, isManifest, referencesIn } from "../standing/
 import type { Use } from "../standing/types.js";
 import { relativePath } from "../util/files.js";
 import { groupBy } from "../util/group.js";
+import { jsonOrNothing } from "../util/json.js";
 import { missingSkill, skillFinder } from "./names.js";
 import { textAt } from "./tree.js";
 
@@ -90,10 +91,8 @@ export function findUses({ root, skills, config }: Project, files: string[]): Us
   }
 
   function readManifest(file: string, text: string): void {
-    let manifest: unknown;
-    try {
-      manifest = JSON.parse(text);
-    } catch {
+    const manifest = jsonOrNothing(text);
+    if (manifest === undefined) {
       unreadable(file, "Make it valid JSON.");
       return;
     }

@@ -1,9 +1,11 @@
 // What a coordinator and its workers publish. Any message may be lost, so each states all that is so, and is repeated.
+
 import { createRequire } from "node:module";
 import { z } from "zod";
 import { Transcript } from "../core/agent.js";
 import { Charge, Fault } from "../core/call.js";
 import { Grade } from "../core/grade.js";
+import { jsonOrNothing } from "../util/json.js";
 
 export const RELEASE: string = createRequire(import.meta.url)("skill-ratchet/package.json").version;
 
@@ -73,9 +75,5 @@ export type ToCoordinator = z.infer<typeof ToCoordinator>;
 
 /** Null for anything else that is published on the channel. */
 export function readMessage<T>(schema: z.ZodType<T>, text: string): T | null {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return null;
-  }
+  return schema.safeParse(jsonOrNothing(text)).data ?? null;
 }

@@ -4,6 +4,7 @@ import { availableParallelism } from "node:os";
 import type { Usage } from "../../core/call.js";
 import type { Emit } from "../../core/events.js";
 import { messageOf, RatchetError } from "../../util/errors.js";
+import { jsonOrNothing } from "../../util/json.js";
 import { contextPool } from "./contexts.js";
 import type { Llama, Runtime, Turn } from "./llama.js";
 import { obtain } from "./obtain.js";
@@ -118,11 +119,5 @@ async function hashOfFile(path: string, signal: AbortSignal): Promise<string> {
 
 /** The runtime's grammars go on with blank lines after the value. A number is only whole once something follows it. */
 function isWholeJson(text: string): boolean {
-  if (/\d$/.test(text)) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return !/\d$/.test(text) && jsonOrNothing(text) !== undefined;
 }

@@ -1,13 +1,7 @@
-import { isRecord } from "../../parse/document.js";
+import { type Fields, fieldsOf } from "../../parse/document.js";
 import { parseYaml } from "../../parse/parse.js";
 import { RatchetError } from "../../util/errors.js";
 import type { Checkout } from "./gate.js";
-
-export type Fields = Record<string, unknown>;
-
-export function fieldsOf(value: unknown): Fields {
-  return isRecord(value) ? value : {};
-}
 
 /** A CI file's keys, or null where it is absent or is not YAML. */
 export function readFields(checkout: Checkout, file: string): Fields | null {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { isRecord } from "../../parse/document.js";
-import { type Fields, fieldsOf, readFields } from "./document.js";
+import { type Fields, fieldsOf, isRecord } from "../../parse/document.js";
+import { readFields } from "./document.js";
 import {
   anyOf,
   type Checkout,

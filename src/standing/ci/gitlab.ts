@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
-import { isRecord } from "../../parse/document.js";
-import { type Fields, fieldsOf, readFields } from "./document.js";
+import { type Fields, fieldsOf, isRecord } from "../../parse/document.js";
+import { readFields } from "./document.js";
 import { allOf, anyOf, type Checkout, type Gate, gateOf, stringsOf, type Truth, under, unknownRoute } from "./gate.js";
 import { routesOf } from "./script.js";
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { isRecord } from "../../parse/document.js";
+import { fieldsOf, isRecord } from "../../parse/document.js";
+import { jsonOrNothing } from "../../util/json.js";
 import type { Checkout } from "./gate.js";
 
 /** What one command does that matters here: it verifies a folder, runs more shell, or cannot be followed. */
@@ -101,12 +102,8 @@ function manyScripts(checkout: Checkout, args: string[], folder: string): Step[]
 }
 
 function scriptsOf(text: string | null): Record<string, unknown> | null {
-  try {
-    const { scripts } = JSON.parse(text ?? "");
-    return isRecord(scripts) ? scripts : {};
-  } catch {
-    return null;
-  }
+  const manifest = jsonOrNothing(text ?? "");
+  return isRecord(manifest) ? fieldsOf(manifest.scripts) : null;
 }
 
 function recipes(checkout: Checkout, program: string, args: string[], start: string): Step[] {
