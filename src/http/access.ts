@@ -18,7 +18,7 @@ export function isPrivate({ host, allowHosts }: Access): boolean {
 }
 
 /** Why a request may come from another site's page, which can aim at our address or point its own name at it. */
-export function foreignness(access: Access, request: Request): string | null {
+export function whyCrossSite(access: Access, request: Request): string | null {
   const host = (request.headers.get("host") ?? new URL(request.url).host).toLowerCase();
   const name = host.replace(/:\d+$/, "").replace(/^\[(.*)\]$/, "$1");
   const names = [...LOOPBACK, access.host, ...access.allowHosts].map((each) => each.toLowerCase());

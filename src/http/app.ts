@@ -6,9 +6,9 @@ import { reportData } from "../ops/report-data.js";
 import { openProject } from "../project/project.js";
 import { reportPage } from "../report/page.js";
 import { messageOf, RatchetError } from "../util/errors.js";
-import { type Access, foreignness, hasToken, isPrivate } from "./access.js";
+import { type Access, hasToken, isPrivate, whyCrossSite } from "./access.js";
 import { failure, failureOf } from "./errors.js";
-import { confine, needsToken, ROUTES } from "./offered.js";
+import { needsToken, ROUTES, requireOffered } from "./offered.js";
 import { EXIT_CODE_HEADER, openApi } from "./openapi.js";
 
 export interface Service extends Access {
@@ -27,7 +27,7 @@ export function createApp(service: Service): Hono {
   const app = new Hono();
   app.use(secureHeaders({ strictTransportSecurity: false }));
   app.use(async (c, next) => {
-    const foreign = foreignness(service, c.req.raw);
+    const foreign = whyCrossSite(service, c.req.raw);
     if (foreign) return failure(403, { kind: "refused", message: foreign });
     if (!isPrivate(service) && !hasToken(service, c.req.raw)) return unauthorised(c.req.method);
     await next();
@@ -44,7 +44,7 @@ export function createApp(service: Service): Hono {
       const text = await readBody(req.raw);
       if (text === null) return failure(413, { kind: "input", message: "The body is over 1 MB." });
       const input = parseBody(text);
-      confine(route, input, root);
+      requireOffered(route, input, root);
       const { operation } = await route.load();
       const { output, exitCode } = await perform(operation, input, { directory: root, emit, signal });
       return Response.json(output, { headers: { [EXIT_CODE_HEADER]: String(exitCode) } });

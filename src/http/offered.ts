@@ -72,7 +72,11 @@ export function inputOf({ fields }: Route, { input }: Operation): z.ZodObject {
 }
 
 /** Refuses a field that is not offered, and a path that leaves the repository, by name or through a link. */
-export function confine({ name, fields, paths = [] }: Route, input: Record<string, unknown>, root: string): void {
+export function requireOffered(
+  { name, fields, paths = [] }: Route,
+  input: Record<string, unknown>,
+  root: string,
+): void {
   const stranger = Object.keys(input).find((key) => !fields.includes(key));
   if (stranger !== undefined) {
     throw new RatchetError("input", `${name} takes no "${stranger}" over HTTP.`, {

@@ -7,7 +7,7 @@ import { operation as showOperation } from "../ops/show.js";
 import { suiteOrNull } from "../project/bindings.js";
 import { openProject } from "../project/project.js";
 import { activeSkill, findVerdict, historyOf } from "../project/queue.js";
-import { openly } from "./errors.js";
+import { withSafeErrors } from "./errors.js";
 import { call, defineTool, type ToolContext } from "./tool.js";
 
 const Listed = Candidate.pick({
@@ -41,7 +41,7 @@ function listed(candidate: Candidate): z.input<typeof Listed> {
 
 export async function shown(id: string, context: ToolContext): Promise<z.input<typeof Shown>> {
   const project = await openProject(context.project.root);
-  const record = await openly(() => findVerdict(historyOf(project), id));
+  const record = await withSafeErrors(() => findVerdict(historyOf(project), id));
   const candidate = await call(showOperation, { id: record.candidate }, context);
   const { author, why, patch, evidence } = candidate;
   const suiteOf = async (name: string): Promise<Suite | null> => {
@@ -73,7 +73,7 @@ export const queue = defineTool({
   output: z.object({ candidates: z.array(Listed) }),
   async run(asked, context) {
     const { skill } = asked;
-    if (skill) await openly(() => context.project.skill(skill));
+    if (skill) await withSafeErrors(() => context.project.skill(skill));
     return { candidates: (await call(queueOperation, asked, context)).candidates.map(listed) };
   },
 });

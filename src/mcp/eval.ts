@@ -6,7 +6,7 @@ import { GradedTranscript, loadTranscript } from "../ledger/transcripts.js";
 import { operation } from "../ops/eval.js";
 import { closest } from "../parse/suggest.js";
 import type { Project } from "../project/project.js";
-import { OpenError, openly } from "./errors.js";
+import { AgentSafeError, withSafeErrors } from "./errors.js";
 import { regressionCases } from "./skills.js";
 import { call, defineTool } from "./tool.js";
 
@@ -76,7 +76,7 @@ function budgetOf({ config }: Project, asked: Asked): { calls: number; usd: numb
   const lowered = (key: "maxCalls" | "maxUsd" | "maxMinutes", most: number): number => {
     const bound = asked[key] ?? most;
     if (bound <= most) return bound;
-    throw new OpenError("refused", `${key}: The owner's budget is ${most}. You may lower it, but not raise it.`);
+    throw new AgentSafeError("refused", `${key}: The owner's budget is ${most}. You may lower it, but not raise it.`);
   };
   const { calls, usd, minutes } = config.budget;
   return { calls: lowered("maxCalls", calls), usd: lowered("maxUsd", usd), minutes: lowered("maxMinutes", minutes) };
@@ -85,22 +85,22 @@ function budgetOf({ config }: Project, asked: Asked): { calls: number; usd: numb
 /** Each skill with the ids to run. A held-out id or tag is answered exactly as one that does not exist. */
 async function choose(project: Project, asked: Asked): Promise<{ skill: Skill; cases: string[] }[]> {
   const { cases = [], tags = [] } = asked;
-  const named = await openly(() => asked.skills.map((name) => project.skill(name)));
+  const named = await withSafeErrors(() => asked.skills.map((name) => project.skill(name)));
   const skills = new Set(named.length > 0 ? named : project.skills.filter(({ valid }) => valid));
   const suites = await Promise.all(
     [...skills].map(async (skill) => ({ skill, visible: await regressionCases(project, skill) })),
   );
   const bare = suites.find(({ skill, visible }) => named.includes(skill) && visible.length === 0);
-  if (bare) throw new OpenError("input", `${bare.skill.name} has no regression cases.`);
+  if (bare) throw new AgentSafeError("input", `${bare.skill.name} has no regression cases.`);
   const all = suites.flatMap(({ visible }) => visible);
-  if (all.length === 0) throw new OpenError("input", "No skill has regression cases.");
+  if (all.length === 0) throw new AgentSafeError("input", "No skill has regression cases.");
 
   const known = { case: all.map(({ id }) => id), tag: all.flatMap((each) => each.tags) };
   for (const [noun, names] of [["case", cases] as const, ["tag", tags] as const]) {
     const unknown = names.find((name) => !known[noun].includes(name));
     if (unknown === undefined) continue;
     const near = closest(unknown, known[noun]);
-    throw new OpenError("input", `There is no ${noun} "${unknown}".${near ? ` Did you mean "${near}"?` : ""}`);
+    throw new AgentSafeError("input", `There is no ${noun} "${unknown}".${near ? ` Did you mean "${near}"?` : ""}`);
   }
   const whole = cases.length + tags.length === 0;
   return suites

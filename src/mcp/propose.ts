@@ -8,7 +8,7 @@ import { skillFromFiles } from "../skill/load.js";
 import { type Files, storeBytes, writeFiles } from "../util/files.js";
 import { scratchFolder } from "../util/layout.js";
 import { Shown, shown } from "./candidates.js";
-import { OpenError, openly } from "./errors.js";
+import { AgentSafeError, withSafeErrors } from "./errors.js";
 import { regressionCases } from "./skills.js";
 import { call, defineTool } from "./tool.js";
 
@@ -27,10 +27,10 @@ export const propose = defineTool({
   output: Shown,
   async run(asked, context) {
     const { project } = context;
-    const skill = await openly(() => project.skill(asked.skill));
+    const skill = await withSafeErrors(() => project.skill(asked.skill));
     const files = changed(skill, asked.files);
     if ((await regressionCases(project, skill)).length === 0) {
-      throw new OpenError("input", `${skill.name} has no regression cases, so no gain can be proved.`);
+      throw new AgentSafeError("input", `${skill.name} has no regression cases, so no gain can be proved.`);
     }
     const from = mkdtempSync(join(scratchFolder(project.root, "proposals"), "mcp-"));
     try {
@@ -45,7 +45,7 @@ export const propose = defineTool({
 
 function changed(skill: Skill, texts: Record<string, string | null>): Files {
   const refuse = (path: string, why: string): never => {
-    throw new OpenError("input", `files: ${JSON.stringify(path)} ${why}.`);
+    throw new AgentSafeError("input", `files: ${JSON.stringify(path)} ${why}.`);
   };
   const files = new Map(Object.entries(skill.files));
   for (const [path, text] of Object.entries(texts)) {

@@ -8,7 +8,7 @@ import {
 import { z } from "zod";
 import { openProject, type Project } from "../project/project.js";
 import { queue, show } from "./candidates.js";
-import { OpenError, openly, toldOf } from "./errors.js";
+import { AgentSafeError, errorForAgent, withSafeErrors } from "./errors.js";
 import { evaluate } from "./eval.js";
 import { propose } from "./propose.js";
 import { contentOf, resourcesOf } from "./resources.js";
@@ -45,10 +45,10 @@ export function createServer(root: string, version: string): Server {
 
   async function fromProject<T>(work: (project: Project) => T): Promise<T> {
     try {
-      return await openly(async () => work(await openProject(root)));
+      return await withSafeErrors(async () => work(await openProject(root)));
     } catch (error) {
       if (error instanceof ProtocolError) throw error;
-      throw new ProtocolError(ProtocolErrorCode.InternalError, toldOf(error).message);
+      throw new ProtocolError(ProtocolErrorCode.InternalError, errorForAgent(error).message);
     }
   }
   server.setRequestHandler("resources/list", () =>
@@ -64,12 +64,12 @@ export function createServer(root: string, version: string): Server {
 async function answer(tool: Tool, raw: unknown, root: string, signal: AbortSignal): Promise<CallToolResult> {
   try {
     const input = tool.input.safeParse(raw);
-    if (!input.success) throw new OpenError("input", z.prettifyError(input.error));
-    const project = await openly(() => openProject(root));
+    if (!input.success) throw new AgentSafeError("input", z.prettifyError(input.error));
+    const project = await withSafeErrors(() => openProject(root));
     const output = tool.output.parse(await tool.run(input.data, { project, signal }));
     return { content: [{ type: "text", text: JSON.stringify(output) }], structuredContent: output };
   } catch (error) {
-    return { content: [{ type: "text", text: JSON.stringify({ error: toldOf(error) }) }], isError: true };
+    return { content: [{ type: "text", text: JSON.stringify({ error: errorForAgent(error) }) }], isError: true };
   }
 }
 

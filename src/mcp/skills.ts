@@ -6,7 +6,7 @@ import { skillName } from "../ops/inputs.js";
 import { operation as statusOperation } from "../ops/status.js";
 import type { Project } from "../project/project.js";
 import { Standing } from "../standing/types.js";
-import { openly } from "./errors.js";
+import { withSafeErrors } from "./errors.js";
 import { call, defineTool } from "./tool.js";
 
 /** The only cases that an agent may know of. */
@@ -53,7 +53,7 @@ export const read = defineTool({
     ),
   }),
   async run(asked, { project }) {
-    const skill = await openly(() => project.skill(asked.skill));
+    const skill = await withSafeErrors(() => project.skill(asked.skill));
     const files = Object.entries(skill.files).map(([path, file]) => [
       path,
       file.encoding === "utf8" ? file.content : null,

@@ -19,8 +19,8 @@ export function findingsOf(standing: Derived, facts: SkillFacts, twins: Skill[])
   }
   const all = [
     ...standing.evidence.tested.flatMap((test) => runFindings(skill.name, test)),
-    ...debts(standing, posix.join(skill.path, skill.entry)),
-    ...upkeep(facts, twins),
+    ...missingFacts(standing, posix.join(skill.path, skill.entry)),
+    ...upkeepFindings(facts, twins),
     ...skill.findings,
     ...suiteFindings,
   ];
@@ -44,7 +44,7 @@ function runFindings(name: string, { kind, path, state, why }: TestEvidence): Fi
 }
 
 /** The facts that an active skill owes and lacks. */
-function debts({ name, tested, waiver, used, enforced, evidence }: Derived, entry: string): Finding[] {
+function missingFacts({ name, tested, waiver, used, enforced, evidence }: Derived, entry: string): Finding[] {
   const found: Finding[] = [];
   const add = (level: Finding["level"], code: string, message: string, fix: string): void => {
     found.push({ level, code, message, file: entry, fix });
@@ -72,7 +72,7 @@ function debts({ name, tested, waiver, used, enforced, evidence }: Derived, entr
   return found;
 }
 
-function upkeep({ skill, worn, idle, graderTalk }: SkillFacts, twins: Skill[]): Finding[] {
+function upkeepFindings({ skill, worn, idle, graderTalk }: SkillFacts, twins: Skill[]): Finding[] {
   const { name } = skill;
   const found: Finding[] = [];
   const warn = (code: string, message: string, fix: string, place = {}): void => {

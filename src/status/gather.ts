@@ -29,7 +29,7 @@ import { groupBy } from "../util/group.js";
 import { findGates } from "./gates.js";
 import { findMarkedTests } from "./marked.js";
 import { missingSkill, skillFinder } from "./names.js";
-import { fileRuns, type Past, type SuiteRun, suiteRuns } from "./runs.js";
+import { fileRuns, type RunSources, type SuiteRun, suiteRuns } from "./runs.js";
 import { listTree, recentCaseFiles, sameAsHead, uncommittedFiles } from "./tree.js";
 import { findUses } from "./uses.js";
 
@@ -59,8 +59,8 @@ export async function gather(project: Project): Promise<Gathered> {
     head ? recentCaseFiles(root, IDLE_DAYS) : [],
   ]);
   const bySkill = groupBy<LedgerRecord>(records, (record) => ("skill" in record ? [record.skill] : []));
-  const past: Past = { history: new History(records, project.skills), bySkill, current };
-  findings.push(...clashFindings(past.history));
+  const sources: RunSources = { history: new History(records, project.skills), bySkill, current };
+  findings.push(...clashFindings(sources.history));
   const fresh = new Set([...recent, ...uncommitted.map((file) => relativePath(root, join(top, file)))]);
 
   const { skills } = project;
@@ -74,7 +74,7 @@ export async function gather(project: Project): Promise<Gathered> {
   );
   // Without the deployments there is nothing to compare a run's bindings with.
   const deployed = await orFinding(findings, "missing-skill", () => allDeployments(project));
-  const waiting = deployed && (await waitingBySkill(project, past.history));
+  const waiting = deployed && (await waitingBySkill(project, sources.history));
   const wear = heldoutWear(records);
   const prefix = relativePath(top, root);
   const runs = new Map<string, SuiteRun[]>();
@@ -87,12 +87,12 @@ export async function gather(project: Project): Promise<Gathered> {
     const tests: Test[] = (markedBySkill.get(skill.path) ?? []).map((test) => ({
       kind: "file",
       path: test.file,
-      runs: fileRuns(test, past),
+      runs: fileRuns(test, sources),
     }));
     if (cases.length > 0 || suite === undefined) {
       const own =
         deployed &&
-        (await orFinding(suiteFindings, "ledger-damaged", () => suiteRuns(project, skill, suite ?? null, past)));
+        (await orFinding(suiteFindings, "ledger-damaged", () => suiteRuns(project, skill, suite ?? null, sources)));
       runs.set(skill.path, own ?? []);
       tests.unshift({
         kind: "suite",
@@ -118,7 +118,7 @@ export async function gather(project: Project): Promise<Gathered> {
     });
   }
 
-  findings.push(...marked.findings, ...uses.findings, ...strays(project, tree));
+  findings.push(...marked.findings, ...uses.findings, ...repositoryFindings(project, tree));
   return { skills: derive({ skills: facts, gates: findGates(project), usesUnknown: uses.unknown }), findings, runs };
 }
 
@@ -155,7 +155,7 @@ function graderTalkIn({ path, files }: Skill): SkillFacts["graderTalk"] {
 }
 
 /** Suites and waivers that belong to no skill, and other faults of the repository as a whole. */
-function strays({ root, skills, config }: Project, tree: Map<string, boolean>): Finding[] {
+function repositoryFindings({ root, skills, config }: Project, tree: Map<string, boolean>): Finding[] {
   const named = skillFinder(skills);
   const found: Finding[] = [];
   for (const top of ["suites", "heldout"]) {

@@ -11,7 +11,7 @@ import { listed, plural } from "../util/text.js";
 import type { MarkedTest } from "./marked.js";
 
 /** What the ledger and git say, read once for all skills. */
-export interface Past {
+export interface RunSources {
   history: History;
   bySkill: Map<string, LedgerRecord[]>;
   /** The commits that the files still equal. */
@@ -23,17 +23,22 @@ export interface SuiteRun extends TestRun {
 }
 
 /** A suite's runs: its measurements, and the candidate's side of each verdict that was adopted. */
-export async function suiteRuns(project: Project, skill: Skill, suite: Suite | null, past: Past): Promise<SuiteRun[]> {
+export async function suiteRuns(
+  project: Project,
+  skill: Skill,
+  suite: Suite | null,
+  sources: RunSources,
+): Promise<SuiteRun[]> {
   const runs: SuiteRun[] = [];
   let now: Bindings | undefined;
-  for (const record of past.bySkill.get(skill.name) ?? []) {
+  for (const record of sources.bySkill.get(skill.name) ?? []) {
     if (record.type !== "measurement" && record.type !== "adopt") continue;
     now ??= await bindingsOf(project, skill);
     if (record.type === "measurement") {
-      runs.push(measured(record, now, suite, past));
+      runs.push(measured(record, now, suite, sources));
       continue;
     }
-    const verdict = past.history.verdicts.get(record.candidates.at(-1) ?? "");
+    const verdict = sources.history.verdicts.get(record.candidates.at(-1) ?? "");
     if (verdict?.version !== record.version) continue;
     // Adopting a version again must not put its old verdict ahead of a newer run of that version.
     const overtaken = runs.some(
@@ -43,13 +48,13 @@ export async function suiteRuns(project: Project, skill: Skill, suite: Suite | n
         run.source.type === "measurement" &&
         run.source.bindings.skill === verdict.version,
     );
-    if (!overtaken) runs.push(adopted(project, verdict, now, suite, past));
+    if (!overtaken) runs.push(adopted(project, verdict, now, suite, sources));
   }
   return runs;
 }
 
-export function fileRuns({ skill, file, fileHash }: MarkedTest, past: Past): TestRun[] {
-  return recordsOf(past.bySkill.get(skill.name) ?? [], "test")
+export function fileRuns({ skill, file, fileHash }: MarkedTest, sources: RunSources): TestRun[] {
+  return recordsOf(sources.bySkill.get(skill.name) ?? [], "test")
     .filter((record) => record.file === file)
     .map(({ hash, at, commit, passed, failed, skipped, ...record }) => ({
       record: hash,
@@ -57,7 +62,7 @@ export function fileRuns({ skill, file, fileHash }: MarkedTest, past: Past): Tes
       outcome: failed > 0 ? "failed" : passed > 0 && skipped === 0 ? "passed" : "partial",
       summary: `${plural(passed, "test")} passed, ${failed} failed, ${skipped} skipped.`,
       commit,
-      sameTree: past.current.has(commit ?? ""),
+      sameTree: sources.current.has(commit ?? ""),
       moved: [
         ...(record.version === skill.version ? [] : ["The skill has changed."]),
         ...(record.fileHash === fileHash ? [] : ["The test file has changed."]),
@@ -74,9 +79,14 @@ export function cellsWithSkill({ ledger }: Project, source: SuiteRun["source"]):
   return cells.filter((cell) => cell.skill === source.skill && cell.arm !== "without");
 }
 
-function measured(source: LedgerRecord<"measurement">, now: Bindings, suite: Suite | null, past: Past): SuiteRun {
+function measured(
+  source: LedgerRecord<"measurement">,
+  now: Bindings,
+  suite: Suite | null,
+  sources: RunSources,
+): SuiteRun {
   const { hash, at, commit, arms, whole, complete, failing } = source;
-  const sameTree = past.current.has(commit ?? "");
+  const sameTree = sources.current.has(commit ?? "");
   const gap = !whole ? "It left out some cases or arms." : !complete ? "It did not finish, or graded nothing." : null;
   // Where only flags name the agent, the same files have no other agent to differ from.
   const counts = ({ binding }: Moved): boolean =>
@@ -91,7 +101,7 @@ function adopted(
   source: LedgerRecord<"verdict">,
   now: Bindings,
   suite: Suite | null,
-  past: Past,
+  sources: RunSources,
 ): SuiteRun {
   const cells = cellsWithSkill(project, source);
   const failing = [...new Set(cells.filter((cell) => cell.failed > cell.passed).map((cell) => cell.case))];
@@ -105,7 +115,7 @@ function adopted(
   );
   const moved = [
     ...(source.version === now.skill ? [] : ["The skill has changed."]),
-    ...reaching(past.history.moved(source, { ...now, skill: source.base }), suite),
+    ...reaching(sources.history.moved(source, { ...now, skill: source.base }), suite),
   ];
   const told = `In the verdict on ${source.candidate}, which was adopted${source.trade ? " as a trade" : ""}: ${summary}`;
   return { source, record: source.hash, at: source.at, commit: null, sameTree: false, moved, outcome, summary: told };

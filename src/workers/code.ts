@@ -27,7 +27,7 @@ export function codeFinder(root: string, emit: Emit): (command: string[]) => Pro
 
   async function find(command: string[]): Promise<Files> {
     listing ??= git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).then(entriesOf);
-    const gathering = new Gathering(root, await listing, stored, emit, command.join(" "));
+    const gathering = new CodeFiles(root, await listing, stored, emit, command.join(" "));
     const [program = ""] = command;
     if (NEEDS_CHECKOUT.test(program)) gathering.refuse(`${program} needs a checkout`, "Name the script itself.");
     // A shell's script is one word that holds several.
@@ -45,7 +45,7 @@ export function codeFinder(root: string, emit: Emit): (command: string[]) => Pro
   };
 }
 
-class Gathering {
+class CodeFiles {
   readonly files = new Map<string, StoredFile>();
   readonly #followed = new Set<string>();
   #bytes = 0;

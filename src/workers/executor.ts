@@ -9,6 +9,7 @@ import { STOPPED, unrun } from "../trial/pool.js";
 import { messageOf, RatchetError } from "../util/errors.js";
 import { oneLine, plural } from "../util/text.js";
 import type { Sandbox } from "../workspace/sandbox.js";
+import { Content, packer } from "./content.js";
 import { Deliveries } from "./deliveries.js";
 import { Fleet } from "./fleet.js";
 import { BEAT_MS, RELEASE, readMessage, ToCoordinator, type ToWorker } from "./messages.js";
@@ -24,8 +25,7 @@ import {
   removeEnded,
   within,
 } from "./redis.js";
-import { Content, packer } from "./shipping.js";
-import { termsOf } from "./terms.js";
+import { runSettingsOf } from "./run-settings.js";
 
 /** Jobs out for each trial that the workers can run, so that none waits for its next one. */
 const WINDOW = 2;
@@ -38,7 +38,7 @@ export async function queueExecutor(
   context: { root: string; emit: Emit; queue: string },
 ): Promise<Executor> {
   const address = readAddress(context.queue);
-  const terms = termsOf(context.root, config, sandbox);
+  const terms = runSettingsOf(context.root, config, sandbox);
   const parcelOf = await packer(config, terms, context);
   // Not the ledger's id: a resumed run must not meet the jobs of the one that was killed.
   const run = `run-${randomBytes(8).toString("hex")}`;

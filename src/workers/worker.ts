@@ -4,9 +4,9 @@ import { hostname } from "node:os";
 import pLimit from "p-limit";
 import type { Emit } from "../core/events.js";
 import { plural } from "../util/text.js";
+import { JoinedRun, type WorkerContext } from "./joined-run.js";
 import { BEAT_MS, readMessage, ToWorker } from "./messages.js";
 import { ALL_WORKERS, channelOf, openLine, readAddress, removeEnded, within } from "./redis.js";
-import { Shift, type Workplace } from "./shift.js";
 
 export interface WorkerSettings {
   queue: string;
@@ -23,18 +23,18 @@ export async function work(
   const address = readAddress(queue);
   const worker = `${hostname()}-${randomBytes(4).toString("hex")}`;
   const { redis, listener } = await openLine(address, [channelOf(address, ALL_WORKERS), channelOf(address, worker)]);
-  const place: Workplace = { worker, address, redis, slots: pLimit(concurrency), allowedUrls, emit };
-  const shifts = new Map<string, Shift>();
+  const context: WorkerContext = { worker, address, redis, slots: pLimit(concurrency), allowedUrls, emit };
+  const runs = new Map<string, JoinedRun>();
   let leaving: Promise<unknown> = Promise.resolve();
   let trials = 0;
   let connected = true;
 
   function leave(run: string, ended: boolean): void {
-    const shift = shifts.get(run);
-    if (!shift) return;
-    shifts.delete(run);
-    const left = shift.close(ended).then(() => {
-      trials += shift.trials;
+    const joined = runs.get(run);
+    if (!joined) return;
+    runs.delete(run);
+    const left = joined.close(ended).then(() => {
+      trials += joined.trials;
     });
     leaving = Promise.all([leaving, left]);
   }
@@ -45,8 +45,8 @@ export async function work(
       const message = `Redis at ${address.shown} ${connected ? "is back" : "is out of reach. Waiting for it"}.`;
       emit({ type: "note", level: connected ? "info" : "warning", message });
     }
-    for (const [run, shift] of shifts) {
-      void shift.beat().then((goesOn) => goesOn || shifts.get(run) !== shift || leave(run, false));
+    for (const [run, joined] of runs) {
+      void joined.beat().then((goesOn) => goesOn || runs.get(run) !== joined || leave(run, false));
     }
   }
 
@@ -54,11 +54,11 @@ export async function work(
     const message = readMessage(ToWorker, text);
     if (!message || signal.aborted) return;
     if (message.type === "end") leave(message.run, true);
-    else if (message.type === "answer") for (const shift of shifts.values()) shift.hear(message);
+    else if (message.type === "answer") for (const joined of runs.values()) joined.hear(message);
     else {
-      const shift = shifts.get(message.run) ?? new Shift(message, place);
-      shifts.set(message.run, shift);
-      void shift.offered();
+      const joined = runs.get(message.run) ?? new JoinedRun(message, context);
+      runs.set(message.run, joined);
+      void joined.offered();
     }
   });
   const timer = setInterval(beat, BEAT_MS);
@@ -68,7 +68,7 @@ export async function work(
 
   if (!signal.aborted) await once(signal, "abort");
   clearInterval(timer);
-  for (const run of [...shifts.keys()]) leave(run, false);
+  for (const run of [...runs.keys()]) leave(run, false);
   await leaving;
   await within(BEAT_MS, redis.quit());
   redis.disconnect();

@@ -9,7 +9,7 @@ import { storeBytes } from "../../src/util/files.js";
 import { codeFinder } from "../../src/workers/code.js";
 import { Deliveries } from "../../src/workers/deliveries.js";
 import { pack, piecesOf, unpacker } from "../../src/workers/parcel.js";
-import { refusalOf, termsOf } from "../../src/workers/terms.js";
+import { refusalOf, runSettingsOf } from "../../src/workers/run-settings.js";
 import { folder, makeCall, makeCase } from "../support/builders.js";
 import { repository } from "../support/repo.js";
 
@@ -143,7 +143,7 @@ describe("code", () => {
 test("a worker refuses another sandbox, and a server that it has not been allowed", () => {
   const root = folder({ "weights.gguf": "" });
   const none = { kind: "none" };
-  const terms = (config, sandbox = none) => termsOf(root, Config.parse(config), sandbox);
+  const terms = (config, sandbox = none) => runSettingsOf(root, Config.parse(config), sandbox);
   const agent = { provider: "openai", model: "m" };
   expect(refusalOf(terms({ agent }), none, [])).toBeNull();
   expect(refusalOf(terms({ agent }, { kind: "bubblewrap" }), none, [])).toMatch(/"bubblewrap", and the worker's is/);

@@ -10,8 +10,8 @@ import { Roles } from "../trial/roles.js";
 import { type Bench, runTrial, type TrialResult, type TrialSpec } from "../trial/trial.js";
 import { type Files, writeFiles } from "../util/files.js";
 import type { Sandbox } from "../workspace/sandbox.js";
-import type { Held } from "./held.js";
-import type { Terms } from "./terms.js";
+import type { RunSettings } from "./run-settings.js";
+import type { TakenTrial } from "./taken-trial.js";
 
 /** Redis hangs up on a listener that falls 32 MB behind. */
 const MAX_RESULT_CHARS = 8 * 2 ** 20;
@@ -19,7 +19,7 @@ const MAX_RESULT_CHARS = 8 * 2 ** 20;
 const SHORTEST_SECRET = 8;
 
 /** Where a worker runs one run's trials: its agent, its judge, and a folder that stands in for the repository. */
-export class Site {
+export class TrialHost {
   readonly #root = realpathSync(mkdtempSync(join(tmpdir(), "ratchet-worker-")));
   readonly #written = new Set<string>();
   readonly #closing = new AbortController();
@@ -28,7 +28,7 @@ export class Site {
   #opened: Promise<{ bench: Bench; pool: LimitFunction }> | undefined;
 
   constructor(
-    terms: Terms,
+    terms: RunSettings,
     sandbox: Sandbox,
     private readonly worker: { emit: Emit; slots: LimitFunction; password: string | undefined },
   ) {
@@ -38,7 +38,7 @@ export class Site {
   }
 
   /** Throws if this machine cannot play the roles, as when it lacks a key. */
-  async open(code: Files[]): Promise<(spec: TrialSpec, held: Held) => Promise<TrialResult>> {
+  async open(code: Files[]): Promise<(spec: TrialSpec, taken: TakenTrial) => Promise<TrialResult>> {
     for (const [path, file] of code.flatMap(Object.entries)) {
       if (!this.#written.has(path)) writeFiles(this.#root, { [path]: file });
       this.#written.add(path);
@@ -46,7 +46,7 @@ export class Site {
     const { slots } = this.worker;
     this.#opened ??= this.#roles.bench().then((bench) => ({ bench, pool: poolFor(bench, slots.concurrency) }));
     const { bench, pool } = await this.#opened;
-    return (spec, held) => pool(() => slots(async () => this.#fitToSend(await runHeld(bench, spec, held))));
+    return (spec, taken) => pool(() => slots(async () => this.#fitToSend(await runTaken(bench, spec, taken))));
   }
 
   /** Ends a download that is holding trials up. */
@@ -74,7 +74,7 @@ export class Site {
   }
 }
 
-async function runHeld(bench: Bench, spec: TrialSpec, held: Held): Promise<TrialResult> {
-  const refusal = await held.reserve();
-  return refusal ? unrun(refusal) : runTrial(bench, spec, { signal: held.signal, meter: held });
+async function runTaken(bench: Bench, spec: TrialSpec, taken: TakenTrial): Promise<TrialResult> {
+  const refusal = await taken.reserve();
+  return refusal ? unrun(refusal) : runTrial(bench, spec, { signal: taken.signal, meter: taken });
 }

@@ -15,7 +15,7 @@ export interface Reporter {
 const STALL_MS = 2000;
 
 /** A trial that a worker has taken. It is that trial's meter: no call is made that the coordinator has not granted. */
-export class Held implements Meter {
+export class TakenTrial implements Meter {
   readonly holder = randomUUID();
   readonly #controller = new AbortController();
   readonly #charges: Charge[] = [];

@@ -12,7 +12,7 @@ import type { Sandbox } from "../workspace/sandbox.js";
 const SECRET_HEADER = /auth|key|token|secret|cookie|password/i;
 
 /** Roles name the variables that hold keys. Each worker reads its own. */
-export const Terms = z.object({
+export const RunSettings = z.object({
   config: z.object({
     agent: AgentSettings,
     judge: Role.optional(),
@@ -22,9 +22,9 @@ export const Terms = z.object({
   /** What the run's records will say. */
   sandbox: z.string(),
 });
-export type Terms = z.infer<typeof Terms>;
+export type RunSettings = z.infer<typeof RunSettings>;
 
-export function termsOf(root: string, config: Config, sandbox: Sandbox): Terms {
+export function runSettingsOf(root: string, config: Config, sandbox: Sandbox): RunSettings {
   const terms = {
     config: { agent: agentSettings(config), judge: config.judge, sandbox: config.sandbox, prices: config.prices },
     sandbox: sandbox.kind,
@@ -57,12 +57,12 @@ export function termsOf(root: string, config: Config, sandbox: Sandbox): Terms {
   return terms;
 }
 
-export function rolesOf({ config: { agent, judge } }: Terms): Role[] {
+export function rolesOf({ config: { agent, judge } }: RunSettings): Role[] {
   return judge ? [agent, judge] : [agent];
 }
 
 /** Why a worker with this sandbox, whose keys may go to `allowedUrls` besides the vendors, will not serve the run. */
-export function refusalOf(terms: Terms, sandbox: Sandbox, allowedUrls: string[]): string | null {
+export function refusalOf(terms: RunSettings, sandbox: Sandbox, allowedUrls: string[]): string | null {
   for (const { baseUrl, apiKeyEnv, login, headers = {} } of rolesOf(terms)) {
     const secret = apiKeyEnv ?? (login ? "login" : Object.values(headers).flatMap(variablesIn)[0]);
     if (!baseUrl || !secret) continue;

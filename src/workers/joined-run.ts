@@ -5,7 +5,6 @@ import type { Emit } from "../core/events.js";
 import { messageOf } from "../util/errors.js";
 import { oneLine, plural } from "../util/text.js";
 import { findSandbox } from "../workspace/sandbox.js";
-import { Held, type Reporter } from "./held.js";
 import {
   type Answer,
   GONE_BEATS,
@@ -17,11 +16,12 @@ import {
 } from "./messages.js";
 import { unpacker } from "./parcel.js";
 import { type Address, channelOf, connect, contentKey, isHeard, QUEUE_OPTIONS, removeEnded, within } from "./redis.js";
-import { Site } from "./site.js";
-import { refusalOf, Terms } from "./terms.js";
+import { RunSettings, refusalOf } from "./run-settings.js";
+import { type Reporter, TakenTrial } from "./taken-trial.js";
+import { TrialHost } from "./trial-host.js";
 
-/** What one worker's shifts share. */
-export interface Workplace {
+/** What the runs that one worker has joined share. */
+export interface WorkerContext {
   worker: string;
   address: Address;
   redis: Redis;
@@ -33,16 +33,16 @@ export interface Workplace {
 const CLOSE_MS = 1000;
 
 /** One worker's part in one run. */
-export class Shift {
+export class JoinedRun {
   /** Trials whose results it has reported. */
   trials = 0;
   readonly #run: string;
-  readonly #held = new Map<string, Held>();
+  readonly #taken = new Map<string, TakenTrial>();
   readonly #running = new Set<Promise<void>>();
   readonly #unpack: ReturnType<typeof unpacker>;
   readonly #reporter: Reporter;
   readonly #begun: Promise<void>;
-  #working: { site: Site; reader: Worker; connection: Redis } | undefined;
+  #working: { host: TrialHost; reader: Worker; connection: Redis } | undefined;
   #refusal: string | undefined;
   #silent = 0;
   #hungUp = 0;
@@ -51,12 +51,12 @@ export class Shift {
 
   constructor(
     offer: Offer,
-    private readonly place: Workplace,
+    private readonly context: WorkerContext,
   ) {
     this.#run = offer.run;
-    this.#unpack = unpacker((hash) => place.redis.hget(contentKey(offer.run), hash));
+    this.#unpack = unpacker((hash) => context.redis.hget(contentKey(offer.run), hash));
     this.#reporter = {
-      worker: place.worker,
+      worker: context.worker,
       send: (report) => this.#send(report),
       stalled: () => {
         this.#stalledAt = performance.now();
@@ -68,20 +68,20 @@ export class Shift {
   async offered(): Promise<void> {
     this.#silent = 0;
     await this.#begun;
-    const { worker, slots } = this.place;
+    const { worker, slots } = this.context;
     if (this.#refusal || !this.#stopped) {
       this.#send({ type: "presence", worker, concurrency: slots.concurrency, refusal: this.#refusal });
     }
   }
 
   hear(answer: Answer): void {
-    this.#held.get(answer.holder)?.hear(answer);
+    this.#taken.get(answer.holder)?.hear(answer);
   }
 
   /** False once the coordinator is gone. */
   async beat(): Promise<boolean> {
-    for (const held of this.#held.values()) held.report();
-    const { redis, address } = this.place;
+    for (const taken of this.#taken.values()) taken.report();
+    const { redis, address } = this.context;
     const heard = await within(CLOSE_MS, isHeard(redis, channelOf(address, this.#run)));
     // Redis's own absence says nothing about the coordinator.
     this.#hungUp = heard === false ? this.#hungUp + 1 : 0;
@@ -90,7 +90,7 @@ export class Shift {
 
   /** Gives back the trials in hand. `ended` says that the run is over, so its keys can go. */
   async close(ended: boolean): Promise<void> {
-    const { redis, address, worker } = this.place;
+    const { redis, address, worker } = this.context;
     await this.#begun;
     await this.#stop();
     await within(CLOSE_MS, removeEnded(redis, address, ended ? this.#run : undefined));
@@ -100,20 +100,20 @@ export class Shift {
 
   async #begin({ release, terms: given }: Offer): Promise<void> {
     if (release !== RELEASE) throw new Error(`The run is Ratchet ${release}, and the worker is ${RELEASE}.`);
-    const { address, allowedUrls, slots, emit } = this.place;
-    const terms = Terms.parse(given);
+    const { address, allowedUrls, slots, emit } = this.context;
+    const terms = RunSettings.parse(given);
     const sandbox = await findSandbox(terms.config.sandbox);
     const refusal = refusalOf(terms, sandbox, allowedUrls);
     if (refusal) throw new Error(refusal);
 
-    const site = new Site(terms, sandbox, { emit, slots, password: address.options.password });
+    const host = new TrialHost(terms, sandbox, { emit, slots, password: address.options.password });
     const connection = await connect(address, { enableOfflineQueue: true, maxRetriesPerRequest: null }).catch(
       async (error) => {
-        await site.close();
+        await host.close();
         throw error;
       },
     );
-    const reader = new Worker(this.#run, (job) => this.#take(job, site), {
+    const reader = new Worker(this.#run, (job) => this.#take(job, host), {
       ...QUEUE_OPTIONS,
       connection,
       concurrency: slots.concurrency,
@@ -123,39 +123,39 @@ export class Shift {
       runRetryDelay: 250,
     });
     reader.on("error", () => {});
-    this.#working = { site, reader, connection };
+    this.#working = { host, reader, connection };
     const { provider, model } = terms.config.agent;
     this.#note("info", `Joined ${this.#run}, with ${provider}${model ? ` ${model}` : ""}.`);
   }
 
-  async #take({ id = "", data }: Job, site: Site): Promise<void> {
-    const held = new Held(id, this.#reporter);
-    this.#held.set(held.holder, held);
-    if (this.#stopped) held.drop();
-    else held.report();
-    const running = this.#attempt(String(data?.trial), held, site).then((end) => held.finish(end));
+  async #take({ id = "", data }: Job, host: TrialHost): Promise<void> {
+    const taken = new TakenTrial(id, this.#reporter);
+    this.#taken.set(taken.holder, taken);
+    if (this.#stopped) taken.drop();
+    else taken.report();
+    const running = this.#attempt(String(data?.trial), taken, host).then((end) => taken.finish(end));
     this.#running.add(running);
     await running;
     this.#running.delete(running);
-    this.#held.delete(held.holder);
+    this.#taken.delete(taken.holder);
   }
 
-  async #attempt(hash: string, held: Held, site: Site): Promise<NonNullable<Report["end"]>> {
+  async #attempt(hash: string, taken: TakenTrial, host: TrialHost): Promise<NonNullable<Report["end"]>> {
     const shipment = await this.#unpack(hash).catch(() => null);
     if (!shipment) return "incomplete";
-    if (held.signal.aborted) return "returned";
+    if (taken.signal.aborted) return "returned";
     try {
-      const run = await site.open(shipment.code);
+      const run = await host.open(shipment.code);
       const began = performance.now();
-      const result = await run(shipment.spec, held);
-      if (held.signal.aborted) return "returned";
+      const result = await run(shipment.spec, taken);
+      if (taken.signal.aborted) return "returned";
       // A timeout counts against the skill, so it must not be the queue's doing.
       if ("fault" in result && result.fault.kind === "timeout" && this.#stalledAt > began) return "returned";
       if (!("fault" in result)) this.trials++;
       else if (result.fault.kind === "fatal" || result.fault.kind === "quota") {
         return {
           ...result,
-          fault: { ...result.fault, message: `On worker ${this.place.worker}: ${result.fault.message}` },
+          fault: { ...result.fault, message: `On worker ${this.context.worker}: ${result.fault.message}` },
         };
       }
       return result;
@@ -167,7 +167,7 @@ export class Shift {
   }
 
   #refuse(why: string): void {
-    const { worker, slots } = this.place;
+    const { worker, slots } = this.context;
     this.#refusal = oneLine(why, 500);
     this.#note("warning", `Refused ${this.#run}. ${this.#refusal}`);
     this.#send({ type: "presence", worker, concurrency: slots.concurrency, refusal: this.#refusal });
@@ -177,24 +177,24 @@ export class Shift {
   #stop(): Promise<void> {
     this.#stopped ??= (async () => {
       if (!this.#working) return;
-      const { site, reader, connection } = this.#working;
+      const { host, reader, connection } = this.#working;
       const closed = within(CLOSE_MS, reader.close(true));
-      site.interrupt();
-      for (const held of this.#held.values()) held.drop();
+      host.interrupt();
+      for (const taken of this.#taken.values()) taken.drop();
       await Promise.all([closed, ...this.#running]);
       await within(CLOSE_MS, connection.quit());
       connection.disconnect();
-      await site.close().catch((error) => this.#note("warning", messageOf(error)));
+      await host.close().catch((error) => this.#note("warning", messageOf(error)));
     })();
     return this.#stopped;
   }
 
   #send(message: ToCoordinator): void {
-    const { redis, address } = this.place;
+    const { redis, address } = this.context;
     redis.publish(channelOf(address, this.#run), JSON.stringify(message)).catch(() => {});
   }
 
   #note(level: "info" | "warning", message: string): void {
-    this.place.emit({ type: "note", level, message });
+    this.context.emit({ type: "note", level, message });
   }
 }

@@ -7,7 +7,7 @@ import { RatchetError } from "../util/errors.js";
 import { codeFinder } from "./code.js";
 import { type Parcel, pack, piecesOf } from "./parcel.js";
 import { contentKey } from "./redis.js";
-import { rolesOf, type Terms } from "./terms.js";
+import { type RunSettings, rolesOf } from "./run-settings.js";
 
 /** Renewed at every beat, so that skills and held-out cases do not outlast a killed coordinator by long. */
 const KEEP_SECONDS = 120;
@@ -15,7 +15,7 @@ const KEEP_SECONDS = 120;
 /** Gives a function that packs a trial with its code. It refuses what cannot travel, and anything that holds a key. */
 export async function packer(
   config: Config,
-  terms: Terms,
+  terms: RunSettings,
   { root, emit }: { root: string; emit: Emit },
 ): Promise<(spec: TrialSpec) => Promise<Parcel>> {
   const redact = redactor(config);
