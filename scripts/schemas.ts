@@ -31,5 +31,5 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const folder = new URL("../schemas/", import.meta.url);
   mkdirSync(folder, { recursive: true });
   for (const [name, text] of Object.entries(schemaFiles())) writeFileSync(new URL(name, folder), text);
-  writeFileSync(new URL("../docs/reference.md", import.meta.url), await referencePage());
+  writeFileSync(new URL("../docs/reference/commands.md", import.meta.url), await referencePage());
 }
