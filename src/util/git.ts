@@ -34,6 +34,8 @@ export async function gitBytes(root: string, args: string[], options: GitOptions
       return error ?? new Error(Buffer.concat([...stdErr, ...stdOut]).toString() || `exit code ${exitCode}`);
     },
   }).env(env);
+  // simple-git waits 50 ms after a command that printed nothing, which most that write do. An empty chunk spares that.
+  client.outputHandler((_command, stdout) => stdout.once("end", () => stdout.emit("data", Buffer.alloc(0))));
   try {
     await client.raw(args);
     return output;
