@@ -84,7 +84,9 @@ export class Run implements Source {
   get stopped(): Stop | null {
     const { stopped, budget } = this.dispatcher;
     // A bound that ran out while nothing was answered is the provider's failure, not a night's work done.
-    return (stopped === "minutes" || stopped === "calls") && budget.silent ? "outage" : stopped;
+    // A batch may rightly stay unanswered for hours.
+    const silent = budget.silent && !this.#options.batch;
+    return (stopped === "minutes" || stopped === "calls") && silent ? "outage" : stopped;
   }
 
   get ms(): number {

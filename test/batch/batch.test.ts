@@ -131,7 +131,7 @@ test("a sweep batches its baseline and its guard, and never the proof", async ()
   const count = (...phases) => repo.lines().filter(({ phase }) => phases.includes(phase)).length;
   for (const phase of ["measure", "without", "guard", "prove"]) expect(count(phase)).toBeGreaterThan(0);
   expect(repo.vendor.items()).toHaveLength(count("measure", "without", "guard"));
-  expect(repo.vendor.requests).toHaveLength(count("screen", "prove", "heldout", "confirm", "erosion"));
+  expect(repo.vendor.requests).toHaveLength(count("screen", "look", "prove", "heldout", "confirm", "erosion"));
 });
 
 test("trials that offer tools run as usual, with a warning", async () => {

@@ -66,6 +66,7 @@ describe("the routes", () => {
   const LEFT_OUT = {
     demo: "works outside the repository",
     init: "writes the config and workflows",
+    prepare: "writes the config and case files for a person to commit",
     doctor: "speaks of the server's machine",
     report: "writes any path; the page is at /",
     import: "reads any path",

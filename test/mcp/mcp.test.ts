@@ -57,7 +57,8 @@ describe("held-out cases", () => {
       "at base branch cells feedback id parent patch skill state verdict version why",
     );
     expect(fix).toMatchObject({ verdict: "improved", state: "queued", feedback: null });
-    expect(breaker).toMatchObject({ verdict: null, state: "dropped", feedback: "The gate dropped it." });
+    expect(breaker).toMatchObject({ verdict: null, state: "dropped" });
+    expect(breaker.feedback).toMatch(/^It mended sky \(alone: 0\/\d+ to (\d+)\/\1\)\. The gate dropped it\.$/);
     expect(repeat.verdict).toBe("invalid");
     const progress = heard.map((text) => JSON.parse(text)).filter(({ method }) => method === "notifications/progress");
     expect(new Set(progress.map(({ params }) => Object.keys(params).sort().join()))).toEqual(
