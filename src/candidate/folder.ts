@@ -15,7 +15,7 @@ export function writeFolder(root: string, verdict: BodyOf<"verdict">): void {
     verdict,
     now: null,
     below: [],
-    clashes: [],
+    conflicts: [],
     run: null,
     transcript: () => null,
     hidden: [],

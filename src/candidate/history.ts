@@ -165,10 +165,16 @@ export class History {
     const current = verdict.trade ? "offered" : "queued";
     const open = waiting ? (moved.length > 0 ? "stale" : current) : "dropped";
     const decided = decision && (this.isReverted(decision) ? "rolled-back" : DECIDED[decision.type]);
+    const conflicts = this.conflictsOf(verdict).map(({ candidates, reasons }) => {
+      const others = candidates
+        .filter(({ skill }) => skill !== verdict.skill)
+        .map(({ id, skill }) => `${id} (${skill})`);
+      return `It conflicts with ${others.join(", ")}. ${reasons.join(" ")}`;
+    });
     return {
       id: verdict.candidate,
       ...CandidateFacts.parse(verdict),
-      notes: [...verdict.notes, ...this.#notesOn(verdict)],
+      notes: [...verdict.notes, ...conflicts, ...this.notesOn(verdict)],
       state: this.unrecorded.has(verdict) ? "adopted" : (decided ?? open),
       moved,
       owners,
@@ -214,16 +220,12 @@ export class History {
     }
   }
 
-  #notesOn(verdict: VerdictRecord): string[] {
+  /** What has become of a candidate that its state does not say. */
+  notesOn(verdict: VerdictRecord): string[] {
     const { candidate, skill } = verdict;
     const decision = this.decisions.get(candidate);
     const clash = this.clashes.find((each) => each.verdict.skill === skill && each.verdict.version === verdict.version);
-    const conflicts = this.conflictsOf(verdict).map(({ candidates, reasons }) => {
-      const others = candidates.filter((each) => each.skill !== skill).map((each) => `${each.id} (${each.skill})`);
-      return `It conflicts with ${others.join(", ")}. ${reasons.join(" ")}`;
-    });
     return [
-      ...conflicts,
       clash && `${clash.message} ${clash.fix}`,
       this.#replacements.has(candidate) && `A retest replaced it with ${this.#replacements.get(candidate)}.`,
       this.#twins.has(candidate) && `It is the same version as ${this.#twins.get(candidate)}, which stands for both.`,

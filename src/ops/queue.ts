@@ -7,7 +7,7 @@ import { agentFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 
 /** `summary`: what got better, what got worse and what it costs, for one that waits. */
-const Listed = Candidate.extend({ summary: z.string().optional() });
+const Listed = Candidate.extend({ summary: z.string().optional(), inConflict: z.boolean().optional() });
 
 export const operation = defineOperation({
   input: z.strictObject({
@@ -33,8 +33,13 @@ export const operation = defineOperation({
     const wanted = asked.owner && plain(asked.owner);
     const lists: Record<"candidates" | "offered", z.infer<typeof Listed>[]> = { candidates: [], offered: [] };
     for (const candidate of candidates.filter(({ owners }) => !wanted || owners.map(plain).includes(wanted))) {
-      const verdict = waits(candidate) ? project.ledger.open(findVerdict(history, candidate.id)) : undefined;
-      lists[verdict?.trade ? "offered" : "candidates"].push({ ...candidate, summary: verdict && summaryOf(verdict) });
+      const verdict = findVerdict(history, candidate.id);
+      if (!waits(candidate)) lists.candidates.push(candidate);
+      else {
+        const summary = summaryOf(project.ledger.open(verdict));
+        const inConflict = history.conflictsOf(verdict).length > 0;
+        lists[candidate.trade ? "offered" : "candidates"].push({ ...candidate, summary, inConflict });
+      }
     }
     return lists;
   },

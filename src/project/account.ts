@@ -1,11 +1,11 @@
 import { accountOf } from "../candidate/account/account.js";
-import { clashesOf } from "../candidate/account/clashes.js";
-import type { Account, Facts } from "../candidate/account/types.js";
+import type { Account, Conflict, Facts } from "../candidate/account/types.js";
 import type { History } from "../candidate/history.js";
 import type { Candidate } from "../core/candidate.js";
 import { type LedgerRecord, recordsOf } from "../core/record.js";
 import { loadTranscript } from "../ledger/transcripts.js";
 import { suiteOrNull } from "./bindings.js";
+import { screenOf } from "./heldout-screen.js";
 import type { Project } from "./project.js";
 import { candidatesOf, findVerdict, historyOf } from "./queue.js";
 
@@ -23,7 +23,6 @@ export async function accountFor(
   { hideHeldout = false, history = historyOf(project) }: Options = {},
 ): Promise<Account> {
   const { ledger, root } = project;
-  const records = ledger.records();
   const [{ state, moved }] = (await candidatesOf(project, [verdict], history)) as [Candidate];
   const waits = history.isWaiting(verdict);
   const successor = history.successor(verdict).candidate;
@@ -34,13 +33,15 @@ export async function accountFor(
     now: {
       state,
       moved,
+      notes: history.notesOn(verdict),
       decision: history.decisions.get(verdict.candidate) ?? null,
       replacedBy: successor === verdict.candidate ? null : successor,
     },
     below: ancestors.slice(adopted + 1).map((ancestor) => ledger.open(ancestor)),
-    clashes: waits ? clashesOf(records, history, verdict) : [],
-    run: recordsOf(records, "run").findLast(({ run }) => run === verdict.run) ?? null,
+    conflicts: waits ? conflictsOf(history, verdict) : [],
+    run: recordsOf(ledger.records(), "run").findLast(({ run }) => run === verdict.run) ?? null,
     transcript: (hash) => loadTranscript(root, hash, verdict.run)?.transcript ?? null,
+    quotes: hideHeldout ? (await screenOf(project)).quotes : undefined,
     hidden: hideHeldout
       ? await heldoutCases(project, [verdict.skill, ...Object.keys(verdict.bindings.neighbours)])
       : null,
@@ -60,6 +61,18 @@ export async function waitingAccounts(
     accounts.push(await accountFor(project, findVerdict(history, id), { hideHeldout, history }));
   }
   return accounts;
+}
+
+/** The latest conflict with each set of other skills. */
+function conflictsOf(history: History, verdict: LedgerRecord<"verdict">): Conflict[] {
+  const all = history.conflictsOf(verdict).map(({ candidates, reasons }) => ({
+    own: candidates.find(({ skill }) => skill === verdict.skill)?.id ?? verdict.candidate,
+    others: candidates
+      .filter(({ skill }) => skill !== verdict.skill)
+      .map(({ id, skill }) => ({ id, skill, adopted: history.decisions.get(id)?.type === "adopt" })),
+    reasons,
+  }));
+  return [...new Map(all.map((each) => [each.others.map(({ skill }) => skill).join(), each])).values()];
 }
 
 async function heldoutCases(project: Project, names: string[]): Promise<NonNullable<Facts["hidden"]>> {

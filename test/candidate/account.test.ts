@@ -46,7 +46,7 @@ const told = (judged, facts = {}) =>
     verdict: judged,
     now: { state: judged.trade ? "offered" : "queued", moved: [], notes: [], decision: null, replacedBy: null },
     below: [],
-    clashes: [],
+    conflicts: [],
     run: null,
     transcript: () => null,
     hidden: null,

@@ -26,7 +26,9 @@ describe("a night", () => {
     expect([code, outcomes(json)]).toEqual([0, { air: "queued", land: "queued", water: "queued" }]);
     expect(json.together).toMatchObject([{ verdict: "held", candidates: { length: 3 } }]);
     expect(json.spent.calls).toBe(repo.mock.requests.length);
-    expect(repo.read(".ratchet/digest.md")).toMatch(/## Queued\n\n- \w{8} air: It improved sky[\s\S]*Spent: /);
+    expect(repo.read(".ratchet/digest.md")).toMatch(
+      /Spent: .*## Queued\n\n- air \w{8}: ready to adopt.*got better: sky/s,
+    );
 
     const calls = repo.mock.requests.length;
     expect(outcomes(await repo.api.sweep())).toEqual({ air: "unchanged", land: "unchanged", water: "unchanged" });

@@ -36,6 +36,7 @@ test("a conflict is on both candidates until one is rejected", async () => {
   forgeJoint(repo, candidates, "regressed");
   expect(await warning(first)).toMatch(new RegExp(`Conflict.*${second}.*break grass`));
   expect(await warning(second)).toMatch(new RegExp(`Conflict.*${first}`));
+  expect((await repo.api.queue()).candidates.map(({ inConflict }) => inConflict)).toEqual([true, true]);
   await repo.api.reject({ id: second, reason: "It conflicts." });
   expect(await warning(first)).not.toContain("onflict");
 });

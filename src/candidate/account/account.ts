@@ -1,4 +1,4 @@
-import { type Candidate, isQueued, type Verdict } from "../../core/candidate.js";
+import { type Candidate, isQueued, type Verdict, waits } from "../../core/candidate.js";
 import { recordText } from "../../core/record-text.js";
 import { cutMiddle, listed, plural } from "../../util/text.js";
 import { type Discretion, discretionOf } from "./discretion.js";
@@ -6,7 +6,7 @@ import { besideWhom, betterSection, costSection, gainOf, summaryOf, worseSection
 import { statisticsOf } from "./statistics.js";
 import {
   type Account,
-  type Clash,
+  type Conflict,
   type Facts,
   type Judged,
   list,
@@ -47,9 +47,10 @@ const EARLIER: [RegExp, string][] = [
 const plainly = (sentence: string): string => EARLIER.reduce((now, [old, plain]) => now.replace(old, plain), sentence);
 
 export function statusOf(
-  { verdict, trade }: Pick<Candidate, "verdict" | "trade">,
+  { verdict, trade, inConflict }: Pick<Candidate, "verdict" | "trade"> & { inConflict?: boolean },
   state?: Candidate["state"],
 ): [string, Tone] {
+  if (state === "queued" && inConflict) return ["queued, but in a conflict", "bad"];
   if (state && state !== "dropped") return STATES[state];
   if (state && (isQueued(verdict) || trade)) return ["replaced by a retest", "plain"];
   return trade ? STATES.offered : VERDICTS[verdict];
@@ -57,12 +58,11 @@ export function statusOf(
 
 /** The one account of a candidate: what changed, what got better, whether anything got worse, and what it costs. */
 export function accountOf(facts: Facts): Account {
-  const { verdict, now, below, clashes } = facts;
+  const { verdict, now, below, conflicts } = facts;
   const discretion = discretionOf(facts);
   const tested = verdict.detail.evidence !== null;
   const stack = [...below, verdict];
-  const clashing = clashes.length > 0 && now?.state === "queued";
-  const [status, tone] = clashing ? (["queued, but in a conflict", "bad"] as const) : statusOf(verdict, now?.state);
+  const [status, tone] = statusOf({ ...verdict, inConflict: conflicts.length > 0 }, now?.state);
   const limits = [...verdict.limits, ...(isWhole(verdict) ? [] : below.flatMap((each) => each.limits))];
   return {
     id: verdict.candidate,
@@ -100,8 +100,10 @@ function scopeOf({ verdict }: Facts): string | null {
   return isWhole(verdict) ? "That is for the whole stack of changes." : `That is on top of ${verdict.parent}.`;
 }
 
-function whyOf({ why }: Judged, discretion: Discretion): string {
-  return discretion.allows(why) ? cutMiddle(why, 2000) : "The reason speaks of a held-out case, and is left out.";
+function whyOf({ why, author }: Judged, discretion: Discretion): string {
+  // A person may have written it while looking at held-out cases.
+  const isSafe = discretion.allows(why) && !(author === "owner" && discretion.quotes(why));
+  return isSafe ? cutMiddle(why, 2000) : "The reason speaks of a held-out case, and is left out.";
 }
 
 function change(each: Judged, index: number, stack: Judged[], discretion: Discretion): Section | null {
@@ -116,23 +118,20 @@ function change(each: Judged, index: number, stack: Judged[], discretion: Discre
 }
 
 /** What an owner must know before reading on. */
-function warnings({ verdict, now, clashes }: Facts, discretion: Discretion): Section | null {
+function warnings({ verdict, now, conflicts }: Facts, discretion: Discretion): Section | null {
   const dropped = !isQueued(verdict.verdict) && !verdict.trade;
   const reasons = discretion.open ? verdict.reasons : [verdict.feedback].filter(discretion.allows);
   const decision = now?.decision && recordText(now.decision);
   const stale = now?.moved.map(({ message }) => message) ?? [];
-  return section("warning", "First", [
-    text([
-      decision && discretion.allows(decision) && decision,
-      now?.replacedBy && `A retest replaced it with ${now.replacedBy}.`,
-    ]),
+  return section("warning", now && waits(now) ? "Before you decide" : "Where it stands", [
+    text([decision && discretion.allows(decision) && decision, ...(now?.notes.filter(discretion.allows) ?? [])]),
     stale.length > 0 && text([...stale, "What follows was measured before that, so it needs a new test."], "warn"),
-    ...clashes.map((clash) => text(clashText(clash, verdict.candidate, discretion), "bad")),
+    ...conflicts.map((conflict) => text(conflictText(conflict, verdict.candidate, discretion), "bad")),
     dropped && text(["It was not queued.", ...reasons.map(plainly)], "warn"),
   ]);
 }
 
-function clashText({ own, others, reasons }: Clash, id: string, discretion: Discretion): string[] {
+function conflictText({ own, others, reasons }: Conflict, id: string, discretion: Discretion): string[] {
   const names = others.map((other) => `${other.id} (${other.skill}${other.adopted ? ", now adopted" : ""})`);
   return [
     `Conflict: ${own === id ? "it" : `${own}, in its stack,`} does harm together with ${listed(names)}.`,

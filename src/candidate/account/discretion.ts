@@ -8,13 +8,14 @@ export interface Discretion {
   shows(cell: ComparedCell): boolean;
   /** Whether a free text names no held-out case and quotes none. */
   allows(text: string): boolean;
+  quotes(text: string): boolean;
 }
 
 /** A shorter input, such as "hello", turns up in other texts by chance. */
 const TELLING_INPUT = 16;
 
-export function discretionOf({ hidden, verdict, below }: Facts): Discretion {
-  if (!hidden) return { open: true, shows: () => true, allows: () => true };
+export function discretionOf({ hidden, verdict, below, quotes = () => false }: Facts): Discretion {
+  if (!hidden) return { open: true, shows: () => true, allows: () => true, quotes };
   const then = [...below, verdict]
     .flatMap(({ detail }) => detail.evidence?.cells ?? [])
     .filter(({ set }) => set === "heldout")
@@ -27,6 +28,7 @@ export function discretionOf({ hidden, verdict, below }: Facts): Discretion {
   const inputs = hidden.map(({ input }) => input.trim()).filter(({ length }) => length >= TELLING_INPUT);
   return {
     open: false,
+    quotes,
     shows: (cell) => !cases.has(`${cell.skill}\n${cell.case}`),
     allows: (text) => !named?.test(text) && !inputs.some((input) => text.includes(input)),
   };

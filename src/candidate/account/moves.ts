@@ -2,7 +2,7 @@ import type { ComparedCell, Counts } from "../../core/evidence.js";
 import { groupBy } from "../../util/group.js";
 import type { Judged } from "./types.js";
 
-/** `rose` and `dipped`: the usual outcome flipped, in too few runs for the gate to stand behind it. */
+/** `rose` and `dipped`: the usual outcome flipped, but the gate does not stand behind that. */
 export const MOVES = ["worse", "better", "dipped", "rose", "failing", "same"] as const;
 export type Move = (typeof MOVES)[number];
 

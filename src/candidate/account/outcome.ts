@@ -62,7 +62,7 @@ export function betterSection(facts: Facts, discretion: Discretion, scope: strin
     text([gainOf(facts.verdict, discretion), scope], better.length > 0 ? "good" : "plain"),
     text([
       partly && mended.length > 0 && `Some still fail, on fewer checks. Mended: ${listed([...new Set(mended)], 3)}.`,
-      rose.length > 0 && `Also up, in too few runs to be sure: ${named(rose, discretion)}.`,
+      rose.length > 0 && `Also up, though not proved: ${named(rose, discretion)}.`,
     ]),
     example([...better, ...rose], "before", facts, discretion),
   ]);
@@ -72,6 +72,7 @@ export function worseSection(facts: Facts, discretion: Discretion): Section | nu
   const { verdict } = facts;
   const moves = movesOf(verdict);
   const [worse, dipped] = [only(moves, "worse"), only(moves, "dipped")];
+  const conflicted = facts.conflicts.length > 0;
   const losses = worse
     .filter(({ cell }) => discretion.shows(cell))
     .slice(0, MOST_LOSSES)
@@ -80,20 +81,20 @@ export function worseSection(facts: Facts, discretion: Discretion): Section | nu
       return `${label} passed ${score(before)} runs before, and ${score(after)} after. ${how}`.trim();
     });
   return section("worse", verdict.trade ? "What it gives up" : "Did anything get worse?", [
+    text([conflicted && "Yes, together with another skill's change: see the conflict above."], "bad"),
     worse.length > 0
       ? text(
           [`${plural(worse.length, "case")} got worse: ${named(worse, discretion)}.`, elsewhere(verdict, moves)],
           "bad",
         )
-      : noSingleLoss(verdict, moves),
-    text([facts.clashes.length > 0 && "It does harm beside another skill's change: see the conflict above."], "bad"),
+      : noSingleLoss(verdict, moves, conflicted),
     text([dipped.length > 0 && `Down, but no more than chance explains: ${named(dipped, discretion)}.`], "warn"),
     list(losses.filter(discretion.allows)),
     example(worse, "after", facts, discretion),
   ]);
 }
 
-function noSingleLoss(verdict: Judged, moves: CaseMove[]): Block | null {
+function noSingleLoss(verdict: Judged, moves: CaseMove[], conflicted: boolean): Block | null {
   if (verdict.verdict === "regressed") return text(["Yes. No single case broke, but it does worse overall."], "bad");
   if (!wasGuarded(verdict)) return text(["Not known: testing ended before every case had been checked."], "warn");
   if (verdict.guardedIn) {
@@ -101,7 +102,9 @@ function noSingleLoss(verdict: Judged, moves: CaseMove[]): Block | null {
     return text([stack, "This change was not checked without the later ones."], "warn");
   }
   const own = moves.filter(({ cell }) => cell.skill === verdict.skill && isGraded(cell.after)).length;
-  return text([`No. None of its ${plural(own, "case")} got worse.`, elsewhere(verdict, moves)], "good");
+  const held = own === 1 ? "Its one case did not get worse" : `None of its ${own} cases got worse`;
+  if (conflicted) return text([`${held} without that.`]);
+  return text([`No. ${held}.`, elsewhere(verdict, moves)], "good");
 }
 
 /** The other skills, unless a loss in one of them has been named, or the testing never reached them. */

@@ -10,7 +10,7 @@ export const MOVE_WORDS: Record<Move, [string, Tone]> = {
   worse: ["worse", "bad"],
   better: ["better", "good"],
   dipped: ["down, maybe by chance", "warn"],
-  rose: ["up, maybe by chance", "plain"],
+  rose: ["up, not proved", "plain"],
   failing: ["still fails", "warn"],
   same: ["", "plain"],
 };

@@ -56,7 +56,7 @@ export type Account = z.infer<typeof Account>;
 export type Judged = Omit<WholeRecord<"verdict">, "format" | "hash" | "at" | "parents">;
 
 /** Candidates that do harm when they are installed together. */
-export interface Clash {
+export interface Conflict {
   /** The party from this candidate's own stack. */
   own: string;
   others: { id: string; skill: string; adopted: boolean }[];
@@ -67,12 +67,16 @@ export interface Clash {
 export interface Facts {
   verdict: Judged;
   /** Null where the account is stored, since a state is never recorded. */
-  now: (Pick<Candidate, "state" | "moved"> & { decision: LedgerRecord | null; replacedBy: string | null }) | null;
+  now:
+    | (Pick<Candidate, "state" | "moved" | "notes"> & { decision: LedgerRecord | null; replacedBy: string | null })
+    | null;
   /** The ancestors that are not yet adopted, oldest first. */
   below: Judged[];
-  clashes: Clash[];
+  conflicts: Conflict[];
   run: LedgerRecord<"run"> | null;
   transcript(hash: string): Transcript | null;
+  /** Whether a person's words quote a held-out case or an answer to one. Set with `hidden`. */
+  quotes?(text: string): boolean;
   /** Set for readers who must not see held-out cases: those that are held out now, beside those that were then. */
   hidden: { skill: string; id: string; input: string }[] | null;
 }

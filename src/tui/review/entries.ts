@@ -55,7 +55,7 @@ function candidateEntry(candidate: Listed): Unaligned {
       line(span(id, "dim")),
       line(skill),
       line(notes.length > 0 && span("!", "warn")),
-      line(span(state === "stale" || !summary ? status : summary, styleOf(tone))),
+      line(span(state === "stale" || candidate.inConflict || !summary ? status : summary, styleOf(tone))),
       line(oneLine(why, ROW_TEXT)),
     ],
     sections: ({ width, colour }) => [
