@@ -1,6 +1,7 @@
 import { listed, plural } from "../util/text.js";
 import type { Spent } from "./events.js";
 import type { ArmSummary, Triggers } from "./evidence.js";
+import type { Stop } from "./record.js";
 
 export function percent(rate: number | null | undefined): string {
   return rate === null || rate === undefined ? "n/a" : `${Math.round(rate * 100)}%`;
@@ -55,4 +56,22 @@ export function loadingText({ precision, recall, falsePositives, missed }: Trigg
   const wrong = falsePositives.length > 0 ? ` Loaded where it should not apply: ${cases(falsePositives)}.` : "";
   const never = missed.length > 0 ? ` Never loaded on: ${cases(missed)}.` : "";
   return `The skill was loaded in ${percent(recall)} of the runs that need it, and ${percent(precision)} of its loads were needed.${wrong}${never}`;
+}
+
+export const STOPPED: Record<Stop, string> = {
+  calls: "The budget of calls was spent.",
+  usd: "The budget of money was spent.",
+  minutes: "The budget of time was spent.",
+  interrupted: "The run was interrupted.",
+  outage: "A provider kept failing.",
+};
+
+export const ELSEWHERE =
+  "The transcript is not on this machine. Git carries only those that a queued change or a decision cites, and `ratchet gc` drops the rest.";
+
+/** Agents and gateways often pass a provider's JSON on as their error. Its message is the part for people. */
+export function errorText(error: string): string {
+  const start = error.search(/\{\s*"(?:error|type|message)"/);
+  const message = start < 0 ? null : /"(?:message|error)":\s*"((?:[^"\\]|\\.)+)/.exec(error.slice(start))?.[1];
+  return message ? error.slice(0, start) + message.replace(/\\n/g, " ").replace(/\\(["\\])/g, "$1") : error;
 }

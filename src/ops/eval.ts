@@ -3,6 +3,7 @@ import { Spent } from "../core/events.js";
 import { ARMS, Arm, MeasuredCell } from "../core/evidence.js";
 import { Measurement, Stop } from "../core/record.js";
 import { type Evaluation, evaluate, planEvaluations } from "../loop/evaluate.js";
+import { failedChecks } from "../project/failed-checks.js";
 import { openProject, type Project } from "../project/project.js";
 import { subjectsOf } from "../project/subject.js";
 import { estimate } from "../run/estimate.js";
@@ -32,7 +33,14 @@ export const operation = defineOperation({
   positional: ["skills"],
   output: z.object({
     skills: z.array(
-      z.object({ name: z.string(), version: z.string(), ...Measurement.shape, cells: z.array(MeasuredCell) }),
+      z.object({
+        name: z.string(),
+        version: z.string(),
+        ...Measurement.shape,
+        cells: z.array(MeasuredCell),
+        /** For each failing case, the checks that failed. */
+        failedChecks: z.record(z.string(), z.array(z.string())),
+      }),
     ),
     spent: Spent,
     stopped: Stop.nullable(),
@@ -45,7 +53,10 @@ export const operation = defineOperation({
       project,
       runOptions("eval", about, asked, context),
       async (run) => ({
-        skills: await evaluate(run, evaluations),
+        skills: (await evaluate(run, evaluations)).map((skill) => ({
+          ...skill,
+          failedChecks: failedChecks(project.root, skill.cells),
+        })),
         spent: run.spent(),
         stopped: run.stopped,
       }),

@@ -26,14 +26,16 @@ export function findRun(project: Project, asked: string): string {
   });
 }
 
-export function latestRun(project: Project): string {
+/** Oldest first. */
+export function runsInOrder(project: Project): string[] {
   // Ids tell the time only to the second. A run that was killed has no record, and is found by its id.
   const sealed = recordsOf(project.ledger.records(), "run").map(({ run }) => run);
   const started = (id: string): string => id.slice(0, id.lastIndexOf("-"));
-  const runs = runIds(project).sort(
-    (a, b) => started(a).localeCompare(started(b)) || sealed.indexOf(a) - sealed.indexOf(b),
-  );
-  const latest = runs.findLast((run) => trialsOf(project, run).length > 0);
+  return runIds(project).sort((a, b) => started(a).localeCompare(started(b)) || sealed.indexOf(a) - sealed.indexOf(b));
+}
+
+export function latestRun(project: Project): string {
+  const latest = runsInOrder(project).findLast((run) => trialsOf(project, run).length > 0);
   if (latest) return latest;
   throw new RatchetError("input", "No run has any trials yet.", { fix: "Run `ratchet eval` first." });
 }

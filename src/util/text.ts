@@ -35,3 +35,8 @@ export function listed(items: readonly string[], limit = 5): string {
   const shown = items.slice(0, limit).join(", ");
   return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
 }
+
+/** A word that a POSIX shell takes as it stands, for a command that someone will paste. */
+export function shellWord(word: string): string {
+  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

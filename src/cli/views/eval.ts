@@ -2,34 +2,36 @@ import { ARMS, type MeasuredCell } from "../../core/evidence.js";
 import {
   armLabel,
   dollars,
+  errorText,
   loadingText,
   percent,
   points,
   rateWithInterval,
   score,
-  spending,
   whole,
 } from "../../core/format.js";
-import { STOPPED } from "../../loop/handoff.js";
+import { spentText } from "../../ops/digest.js";
 import type { operation } from "../../ops/eval.js";
 import type { OutputOf } from "../../ops/operation.js";
 import { short } from "../../util/hash.js";
-import { oneLine } from "../../util/text.js";
+import { listed, oneLine, shellWord } from "../../util/text.js";
 import { bad, blocks, bold, dim, good, lines, section, table, warn } from "../layout.js";
 
 type Output = OutputOf<typeof operation>;
 
 export function view({ skills, spent, stopped }: Output): string {
-  return blocks(
-    ...skills.map(skillText),
-    lines(`Spent: ${spending(spent)}.`, stopped && `${STOPPED[stopped]} Go on with --resume.`),
-  );
+  return blocks(...skills.map(skillText), spentText(spent, stopped));
 }
 
-function skillText({ name, version, cells, arms, lift, triggers, failing, notes }: Output["skills"][number]): string {
+function skillText(skill: Output["skills"][number]): string {
+  const { name, version, cells, arms, lift, triggers, failing, failedChecks, notes } = skill;
+  const checks = new Map(Object.entries(failedChecks));
+  const errored = cells.find(({ errors, failed }) => errors > 0 && failed === 0);
+  const first = failing[0] ?? errored?.case;
   const failures = failing.map((id) => {
     const cell = cells.find((each) => each.case === id && each.arm !== "without" && each.failed > each.passed);
-    return `${id} (${cell && armLabel(cell)}): ${oneLine(cell?.why.join(" ") ?? "", 300)}`;
+    const failed = checks.get(id)?.length ? ` failed ${oneLine(listed(checks.get(id) ?? []), 200)}` : "";
+    return `${id} (${cell && armLabel(cell)})${failed}\n${dim(oneLine(cell?.why.join(" ") ?? "", 300))}`;
   });
   return blocks(
     `${bold(name)} ${dim(short(version))}`,
@@ -38,6 +40,10 @@ function skillText({ name, version, cells, arms, lift, triggers, failing, notes 
     lines(lift !== null && `Lift over no skill: ${points(lift)}.`, triggers && loadingText(triggers)),
     section("Failing", failures),
     section("Notes", notes),
+    lines(
+      errored && `An error in ${errored.case}: ${oneLine(errorText(errored.why.join(" ")), 300)}`,
+      first && `See what the agent did: ratchet transcript ${shellWord(first)} --skill ${shellWord(name)}`,
+    ),
   );
 }
 
