@@ -4,6 +4,7 @@ import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
 import { saveDraft } from "../../src/cases/drafts.js";
 import { Ledger } from "../../src/ledger/ledger.js";
+import { literalJudge } from "../support/judge.js";
 import { forgeTrade } from "../support/verdicts.js";
 import { COLOURS, caseOf, change, FIX, obey, rule, skillFiles, world } from "../support/world.js";
 import { improved, KEYS, mount, SKILL, textOf } from "./support.js";
@@ -86,6 +87,27 @@ describe("a proposal", () => {
     expect(await send("T", "Reason:")).toMatch(/Accept the trade.*grass passed 4\/4 runs before/s);
     await send(`Grass is rare${KEYS.enter}`, `Adopted ${repo.id}`);
     expect((await repo.api.show({ id: repo.id })).decision.trade.lost).toEqual(["grass"]);
+  });
+
+  test("lets the owner overrule the judge on one answer", async () => {
+    const expected = [{ equals: "blue" }, { judge: "Says azure" }];
+    const repo = await world({
+      files: { ...COLOURS, "suites/colours/cases.json": JSON.stringify([caseOf("sky", "sky", "", { expected })]) },
+      answer: (asked) => (asked.model === "judge" ? literalJudge(asked) : obey(asked)),
+    });
+    const judge = { ...repo.settings.improver, model: "judge" };
+    repo.write({ "ratchet.yaml": JSON.stringify({ ...repo.settings, judge }) });
+    await repo.api.improve({ skill: "colours" });
+    const { send } = await mount(repo);
+    await send(KEYS.enter, "c correct judge");
+    expect(await send("c", "Opinion 1 of 2")).toMatch(/Says azure.*The judge said: fail.*answer │ blue/s);
+    await send(KEYS.right, /Opinion 2 of 2.*answer │ green/s);
+    await send(KEYS.right, "Opinion 1 of 2");
+    await send("p", "Reason:");
+    await send(`Blue is azure${KEYS.enter}`, "It had 0 of your 1 right");
+    const ledger = new Ledger(repo.root);
+    const { detail } = ledger.open(ledger.records().at(-1));
+    expect(detail).toMatchObject({ said: "fail", outcome: "pass", work: expect.stringContaining("blue") });
   });
 
   test("that was rejected comes back as invalid, and the improver is told why", async () => {
@@ -194,10 +216,10 @@ describe("an edit", () => {
     await send(KEYS.enter, "e edit");
     await gate(() => ({ status: 401 }), /is kept in.*401/s);
     await gate(() => ({ hang: true }), "Esc stop");
-    await send(KEYS.escape, /did not finish.*is kept in/s);
+    await send(KEYS.escape, /did not finish.*is\skept\sin/s);
     await send("q1", "[Queue");
     await send(KEYS.enter, "a adopt");
-    await gate(obey, /it does harm.*is kept in/s);
+    await gate(obey, /it does harm.*is\skept\sin/s);
     await send("a", "--force");
   });
 });

@@ -131,7 +131,7 @@ export async function settleDraft(
   if (next?.draft) await review.open(next);
 }
 
-async function askReason(
+export async function askReason(
   review: Review,
   key: string,
   title: string,
@@ -150,7 +150,7 @@ async function decided(review: Review, key: string, text: string): Promise<void>
   review.say(text, "good");
 }
 
-async function showCandidate(review: Review, id: string): Promise<void> {
+export async function showCandidate(review: Review, id: string): Promise<void> {
   await review.reload();
   review.filter = "";
   for (const tab of ["Queue", "Trades", "Dropped", "History"] as const) {

@@ -1,8 +1,10 @@
 import { listed } from "../../util/text.js";
 import { keptLines } from "../activity.js";
 import { clip, hang, type Line, line, type Part, paragraph, ruleOf, span, wrap } from "../text.js";
-
+import { opinionsOf } from "./corrections.js";
 import type { Prompt, Review, Work } from "./review.js";
+
+const ARROWS: Record<string, string> = { left: "←", right: "→" };
 
 /** What stays below the scrolling part: the work in hand, a question, or the keys. */
 export function footerLines(review: Review): Line[] {
@@ -28,7 +30,9 @@ function workLines({ label, activity, controller }: Work, width: number, height:
   ];
 }
 
-function promptLines({ title, lines, text }: Prompt, said: Line[], width: number, room: number): Line[] {
+function promptLines({ title, lines, text, choices }: Prompt, said: Line[], width: number, room: number): Line[] {
+  const usual = text === null ? { y: "yes", n: "no" } : { Enter: "confirm", Esc: "cancel" };
+  const offered = choices ? { ...choices, Esc: "cancel" } : usual;
   const lead = line(span("Reason: ", "bold"));
   const field = text === null ? [] : hang(lead, wrap(line(text, span("█", "key")), width - 8).slice(-3));
   return [
@@ -36,7 +40,7 @@ function promptLines({ title, lines, text }: Prompt, said: Line[], width: number
     ...atMost(lines(width), Math.max(1, room - field.length), width),
     ...field,
     ...said,
-    text === null ? keys(["y", "yes"], ["n", "no"]) : keys(["Enter", "confirm"], ["Esc", "cancel"]),
+    keys(...Object.entries(offered).map(([key, meaning]): [string, string] => [ARROWS[key] ?? key, meaning])),
   ];
 }
 
@@ -68,10 +72,10 @@ function keysOf({ help, opened, filtering, filter }: Review): Line {
     undecided && ["r", "reject"],
     undecided && candidate.version !== null && ["e", "edit"],
     undecided && candidate.account.commands.some(({ command }) => command.includes(" retest ")) && ["t", "retest"],
+    candidate && opinionsOf(candidate).length > 0 && ["c", "correct judge"],
     opened.entry.draft && ["a", "accept"],
     opened.entry.draft && ["r", "discard"],
     ["↑↓", "scroll"],
-    ["←→", "next"],
     ["?", "help"],
     ["Esc", "back"],
   );

@@ -12,6 +12,7 @@ const HELP: Record<string, [string, string][]> = {
     ["r", "reject it, with a reason that the improver is told"],
     ["e", "edit it in $EDITOR, and gate the edit as a new candidate"],
     ["t", "retest a stale or dropped one. e and t ask before spending"],
+    ["c", "go through the judge's opinions, and give your own on one"],
     ["Tab ← → Esc", "next section; previous or next entry; back"],
   ],
   "In a draft": [["a  r", "accept it as a case; discard it"]],

@@ -1,5 +1,6 @@
 import { charactersOf } from "../text.js";
 import { acceptTrade, adopt, edit, reject, retest, settleDraft } from "./actions.js";
+import { correct } from "./corrections.js";
 import { TABS } from "./entries.js";
 import { bodyHeight, isTooSmall, scrollLimit } from "./frame.js";
 import type { Prompt, Review } from "./review.js";
@@ -8,7 +9,7 @@ import type { Prompt, Review } from "./review.js";
 export type Key = string;
 
 const ALIASES: Record<Key, Key> = { j: "down", k: "up", " ": "pagedown", b: "pageup", g: "home", G: "end" };
-const ON_PROPOSAL = new Map(Object.entries({ a: adopt, T: acceptTrade, r: reject, e: edit, t: retest }));
+const ON_PROPOSAL = new Map(Object.entries({ a: adopt, T: acceptTrade, r: reject, e: edit, c: correct, t: retest }));
 
 export function press(review: Review, key: Key): void {
   const { work, prompt } = review;
@@ -38,7 +39,9 @@ export function paste(review: Review, pasted: string): void {
 
 function answer(review: Review, prompt: Prompt, key: Key): void {
   if (key === "escape" || key === "ctrl-c") prompt.answer(null);
-  else if (prompt.text === null) {
+  else if (prompt.choices) {
+    if (Object.hasOwn(prompt.choices, key)) prompt.answer(key);
+  } else if (prompt.text === null) {
     if (/^[yn]$/i.test(key)) prompt.answer(/y/i.test(key) ? key : null);
   } else if (key !== "enter") prompt.text = typed(prompt.text, key);
   else if (prompt.text.trim()) prompt.answer(prompt.text.trim());
@@ -75,7 +78,7 @@ function onList(review: Review, key: Key): void {
   else if (key === "/") review.filtering = true;
   else if (key === "escape") review.filter = "";
   else if (key === "q") review.quit();
-  else if (/^[aretT]$/.test(key) && entry) review.say("Open it first, with Enter.", "warn");
+  else if (/^[aretTc]$/.test(key) && entry) review.say("Open it first, with Enter.", "warn");
   else review.cursor = moved(review, review.cursor, key);
 }
 

@@ -23,6 +23,8 @@ export interface Prompt {
   lines(width: number): Line[];
   /** What has been typed, or null for a question that takes y or n. */
   text: string | null;
+  /** The keys that such a question takes in place of those, with their meanings. The answer is the key. */
+  choices?: Record<string, string>;
   answer(given: string | null): void;
 }
 
