@@ -4,10 +4,10 @@ import type { Emit } from "../core/events.js";
 import { perform } from "../ops/perform.js";
 import { reportData } from "../ops/report-data.js";
 import { openProject } from "../project/project.js";
-import { reportPage } from "../report/page.js";
+import { problemPage, reportPage } from "../report/page.js";
 import { messageOf, RatchetError } from "../util/errors.js";
 import { type Access, hasToken, isPrivate, whyCrossSite } from "./access.js";
-import { failure, failureOf } from "./errors.js";
+import { ErrorDocument, failure, failureOf } from "./errors.js";
 import { needsToken, ROUTES, requireOffered } from "./offered.js";
 import { EXIT_CODE_HEADER, openApi } from "./openapi.js";
 
@@ -26,6 +26,14 @@ export function createApp(service: Service): Hono {
   const { root, emit } = service;
   const app = new Hono();
   app.use(secureHeaders({ strictTransportSecurity: false }));
+  // A person who opens the page reads a sentence. A program gets JSON.
+  app.get("/", async (c, next) => {
+    await next();
+    if (c.res.ok || !c.req.header("Accept")?.includes("text/html")) return;
+    const { error } = ErrorDocument.parse(await c.res.json());
+    c.res = new Response(problemPage(error.message), { status: c.res.status });
+    c.header("Content-Type", "text/html; charset=UTF-8");
+  });
   app.use(async (c, next) => {
     const foreign = whyCrossSite(service, c.req.raw);
     if (foreign) return failure(403, { kind: "refused", message: foreign });

@@ -1,12 +1,14 @@
 import { basename } from "node:path";
 import type { z } from "zod";
+import type { History } from "../candidate/history.js";
 import { type Bindings, type Moved, movedBindings } from "../core/bindings.js";
-import type { Candidate } from "../core/candidate.js";
+import { type Candidate, waits } from "../core/candidate.js";
 import type { Arms } from "../core/evidence.js";
-import { type LedgerRecord, recordsOf } from "../core/record.js";
+import { type LedgerRecord, recordsOf, type WholeRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { AblationDetail, ConflictsDetail } from "../core/studies.js";
 import { loadTranscript } from "../ledger/transcripts.js";
+import { accountFor } from "../project/account.js";
 import { bindingsOf } from "../project/bindings.js";
 import type { Project } from "../project/project.js";
 import { candidatesOf, findVerdict, historyOf } from "../project/queue.js";
@@ -21,12 +23,6 @@ export async function reportData(project: Project): Promise<ReportData> {
   const records = project.ledger.records();
   const history = historyOf(project);
   const candidates = await candidatesOf(project, history.verdicts.values(), history);
-  const open = (candidate: Candidate): CandidateReport => {
-    const { run, bindings, detail } = project.ledger.open(findVerdict(history, candidate.id));
-    const decision = history.decisions.get(candidate.id) ?? null;
-    return { ...candidate, run, bindings, patch: detail.patch, evidence: detail.evidence, decision };
-  };
-
   const names = new Set([
     ...project.skills.map(({ name }) => name),
     ...records.flatMap((record) => ("skill" in record ? record.skill : [])),
@@ -35,9 +31,15 @@ export async function reportData(project: Project): Promise<ReportData> {
   for (const name of names) {
     const own = records.filter((record) => "skill" in record && record.skill === name);
     const mine = candidates.filter(({ skill }) => skill === name);
-    skills.push(await skillReport(project, name, own, mine, open));
+    skills.push(await skillReport(project, name, own, mine, history));
   }
+  const run = recordsOf(records, "run").findLast(({ command }) => command === "sweep" || command === "improve");
+  const loops = recordsOf(records, "loop").filter((loop) => loop.run === run?.run);
+  // A resumed run may have ended a skill twice.
+  const outcomes = [...new Map(loops.map(({ skill, outcome }) => [skill, outcome])).values()];
   return {
+    night: run ? { run, outcomes } : null,
+    clashes: history.clashes.map(({ message, fix }) => `${message} ${fix}`),
     repository: basename(project.root),
     at: new Date().toISOString(),
     records: records.length,
@@ -51,7 +53,7 @@ async function skillReport(
   name: string,
   records: LedgerRecord[],
   candidates: Candidate[],
-  open: (candidate: Candidate) => CandidateReport,
+  history: History,
 ): Promise<SkillReport> {
   const namesakes = project.skills.filter((each) => each.name === name);
   const skill = namesakes.find(({ valid }) => valid) ?? namesakes[0];
@@ -69,12 +71,18 @@ async function skillReport(
         return detail ? [{ at: record.at, summary: record.summary, moved: moved(record.bindings), detail }] : [];
       });
 
-  const waits = ({ state }: Candidate): boolean => state === "queued" || state === "stale";
+  const open = ({ id }: Candidate): WholeRecord<"verdict"> => project.ledger.open(findVerdict(history, id));
   const waiting = candidates.filter(waits);
   const settled = candidates.filter((candidate) => !waits(candidate));
-  const shown = [...waiting.slice(-MOST.waiting), ...settled.slice(-MOST.settled).reverse()].map(open);
+  const shown: CandidateReport[] = [];
+  for (const candidate of [...waiting.slice(-MOST.waiting), ...settled.slice(-MOST.settled).reverse()]) {
+    const { run, detail } = open(candidate);
+    const account = await accountFor(project, findVerdict(history, candidate.id), { history });
+    shown.push({ ...candidate, run, account, evidence: detail.evidence });
+  }
   const latest = latestMeasurement(records);
   const loop = recordsOf(records, "loop").at(-1);
+  const mended = loop && latest?.whole && latest.complete && latest.at > loop.at && latest.failing.length === 0;
   const conflicts = studies("conflicts", ConflictsDetail, MOST.history);
   return {
     name,
@@ -87,7 +95,7 @@ async function skillReport(
       : null,
     candidates: { items: shown, omitted: candidates.length - shown.length },
     waiting: waiting.length,
-    handoff: loop && moved(loop.bindings).length === 0 ? loop.handoff : null,
+    handoff: now && loop?.handoff && !mended ? { ...loop.handoff, moved: moved(loop.bindings) } : null,
     ablation: studies("ablation", AblationDetail, 1)[0] ?? null,
     conflicts: [...new Map(conflicts.map((study) => [study.detail.deployment, study])).values()],
     judgments: recent(skill?.valid ? (await judgmentsOf(project, skill)).reverse() : [], MOST.judgments),
@@ -114,7 +122,7 @@ function versionsOf(
   records: LedgerRecord[],
   candidates: Candidate[],
   active: string | undefined,
-  open: (candidate: Candidate) => CandidateReport,
+  open: (candidate: Candidate) => WholeRecord<"verdict">,
 ): Recent<VersionPoint> {
   type Source = { version: string; measurement?: LedgerRecord<"measurement">; candidate?: Candidate };
   const measurements = recordsOf(records, "measurement").filter(({ whole, complete }) => whole && complete);
@@ -146,9 +154,10 @@ function versionsOf(
       return [{ version, state, at, arms, bindings, source: "measurement" }];
     }
     const gated = candidate && open(candidate);
+    const evidence = gated?.detail.evidence;
     // With no gain, the gate ended early, and its mean covers only some of the cases.
-    if (!gated?.evidence || gated.evidence.gain === null) return [];
-    const { at, bindings, evidence } = gated;
+    if (!gated || !evidence || evidence.gain === null) return [];
+    const { at, bindings } = gated;
     const arms = { without: evidence.before.without, ...evidence.after };
     return [{ version, state, at, arms, bindings, source: "gate" }];
   });

@@ -1,3 +1,4 @@
+import type { Account } from "../candidate/account/types.js";
 import type { Bindings, Moved } from "../core/bindings.js";
 import type { Candidate } from "../core/candidate.js";
 import type { Arms, Evidence } from "../core/evidence.js";
@@ -24,10 +25,8 @@ export interface VersionPoint {
 
 export interface CandidateReport extends Candidate {
   run: string;
-  bindings: Bindings;
-  patch: string;
+  account: Account;
   evidence: Evidence | null;
-  decision: LedgerRecord | null;
 }
 
 export interface Study<Detail> {
@@ -49,14 +48,24 @@ export interface SkillReport {
   /** Those that wait come first. */
   candidates: Recent<CandidateReport>;
   waiting: number;
-  handoff: Handoff | null;
+  /** `moved`: what has changed since. */
+  handoff: (Handoff & { moved: Moved[] }) | null;
   ablation: Study<AblationDetail> | null;
   conflicts: Study<ConflictsDetail>[];
   judgments: Recent<Judgment>;
   history: Recent<LedgerRecord>;
 }
 
+/** The latest `sweep` or `improve`, and how it ended for each skill. */
+export interface Night {
+  run: LedgerRecord<"run">;
+  outcomes: LedgerRecord<"loop">["outcome"][];
+}
+
 export interface ReportData {
+  night: Night | null;
+  /** Decisions that contradict each other, each with what to do. */
+  clashes: string[];
   repository: string;
   at: string;
   records: number;

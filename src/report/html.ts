@@ -1,3 +1,4 @@
+import type { Tone } from "../candidate/account/types.js";
 import { printable } from "../util/text.js";
 
 /** Markup that we wrote. Everything else that goes into a page is text. */
@@ -21,8 +22,6 @@ function markupOf(content: Content): string {
   return printable(String(content)).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? "");
 }
 
-export type Tone = "good" | "bad" | "warn" | "plain";
-
 export function badge(text: string, tone: Tone = "plain"): Html {
   return html`<span class="badge ${tone}">${text}</span>`;
 }
@@ -40,6 +39,11 @@ export function table(header: string[], rows: Content[][]): Html {
     <thead><tr>${header.map((name) => html`<th>${name}</th>`)}</tr></thead>
     <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
   </table></div>`;
+}
+
+/** One click selects all of it. */
+export function command(label: string, text: string): Html {
+  return html`<p class="command"><span>${label}</span><code>${text}</code></p>`;
 }
 
 export function note(text: Content): Content {

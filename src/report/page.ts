@@ -1,36 +1,35 @@
 import { hash } from "node:crypto";
+import { waits } from "../core/candidate.js";
 import { ARMS } from "../core/evidence.js";
-import type { Handoff } from "../core/record.js";
 import { recordText } from "../core/record-text.js";
 import { short } from "../util/hash.js";
-import { listed, oneLine, plural } from "../util/text.js";
+import { listed, oneLine, plural, shellWord } from "../util/text.js";
 import { candidateView } from "./candidate.js";
 import { measuredGrid } from "./cases.js";
 import { rateBar, versionChart } from "./chart.js";
 import { modelOf, type ReportData, type SkillReport } from "./data.js";
-import { badge, bullets, type Content, Html, html, note, table, time } from "./html.js";
+import { badge, bullets, type Content, command, Html, html, note, table, time } from "./html.js";
 import { measurementView } from "./measurement.js";
+import { decisionsOf, handoffView, morningView } from "./morning.js";
 import { ablationView, conflictsView, judgmentsView } from "./studies.js";
 import { STYLE } from "./style.js";
-import { transcriptsOf } from "./transcript.js";
+import { type Transcripts, transcriptsOf } from "./transcript.js";
 
 // The page has no script at all: the filters are radio buttons that the style sheet reads.
 const POLICY = `default-src 'none'; style-src 'sha256-${hash("sha256", STYLE, "base64")}'; img-src data:; base-uri 'none'; form-action 'none'`;
 
 const FILTERS = [
-  ["all", "Everything", "Every skill, case and candidate"],
-  ["failure", "Failures", "Cases with a failed trial, with the skill or the candidate"],
+  ["all", "Everything", "Every case"],
+  ["failure", "Failures", "Cases with a failed trial, with the skill"],
   ["error", "Errors", "Cases with a trial that ended in an error"],
-  ["difference", "Differences", "Cases whose usual outcome differs between arms, or before and after"],
+  ["difference", "Differences", "Cases whose usual outcome differs between arms"],
 ];
 
 export function reportPage(data: ReportData): string {
   const { repository, skills } = data;
-  const waiting = skills.reduce((sum, skill) => sum + skill.waiting, 0);
   const models = [...new Set(skills.flatMap(({ latest }) => (latest ? modelOf(latest.bindings) : [])))];
   const facts = [
     plural(skills.length, "skill"),
-    `${plural(waiting, "candidate")} waiting`,
     models.length > 0 && `measured on ${listed(models, 3)}`,
     time(data.at),
   ];
@@ -38,25 +37,43 @@ export function reportPage(data: ReportData): string {
     ([id, label, title]) =>
       html`<label title="${title}"><input type="radio" name="filter" id="${id}"${id === "all" && html` checked`}>${label}</label>`,
   );
+  // Each skill's room for transcripts goes to what waits first.
+  const drawn = skills.map((skill, index) => {
+    const transcripts = transcriptsOf(data);
+    const decisions = decisionsOf(skill);
+    const below = skill.candidates.items.filter((each) => waits(each) && !decisions.includes(each));
+    const waiting = [...decisions, ...below].map((each) => candidateView(each, transcripts, decisions.includes(each)));
+    return { waiting, section: skillView(skill, index, transcripts) };
+  });
+  return pageOf(
+    repository,
+    html`<header><h1>${repository} <span class="dim">Ratchet</span></h1>${note(facts.filter(Boolean).join(" · "))}</header>
+    <main>
+      ${morningView(data)}${drawn.map(({ waiting }) => waiting)}${skills.map(handoffView)}
+      <div class="skills"><h2>Skills</h2><div class="filters" role="radiogroup" aria-label="Cases to show">${filters}</div></div>
+      ${skills.length === 0 && html`<p class="card">No skill was found. Start with <code>ratchet init</code></p>`}
+      ${skills.length > 1 && overview(skills)}
+      <p class="card no-match">No measured case matches the filter.</p>
+      ${drawn.map(({ section }) => section)}
+    </main>`,
+  );
+}
+
+/** For a browser that asked for the report when it could not be made. */
+export function problemPage(message: string): string {
+  const body = html`<main><div class="card"><h2>The report cannot be shown</h2><p class="text">${message}</p></div></main>`;
+  return pageOf("No report", body);
+}
+
+function pageOf(title: string, body: Html): string {
   const page = html`<!doctype html><html lang="en"><head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${POLICY}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>${repository} · Ratchet</title>
+    <title>${title} · Ratchet</title>
     <link rel="icon" href="data:,">
     <style>${new Html(STYLE)}</style>
-  </head><body>
-    <header><div>
-      <div><h1>${repository} <span class="dim">Ratchet report</span></h1>${note(facts.filter(Boolean).join(" · "))}</div>
-      <div class="filters" role="radiogroup" aria-label="Show">${filters}</div>
-    </div></header>
-    <main>
-      ${skills.length === 0 && html`<p class="card unfiltered">No skill was found. Start with <code>ratchet init</code></p>`}
-      ${skills.length > 1 && overview(skills)}
-      ${skills.map((skill, index) => skillView(skill, index, data))}
-      <p class="card no-match">No case in this report matches the filter.</p>
-    </main>
-  </body></html>`;
+  </head><body>${body}</body></html>`;
   return `${page.markup}\n`;
 }
 
@@ -86,17 +103,12 @@ function badges({ version, problem, latest, waiting, handoff, conflicts }: Skill
   ];
 }
 
-function skillView(skill: SkillReport, index: number, data: ReportData): Html {
+function skillView(skill: SkillReport, index: number, transcripts: Transcripts): Html {
   const { name, latest, candidates, history } = skill;
-  const transcripts = transcriptsOf(data);
-  // Drawn in the order of their claim on the room for transcripts.
-  const drawn = (waits: boolean): Html[] =>
-    candidates.items
-      .filter(({ state }) => (state === "queued" || state === "stale") === waits)
-      .map((candidate) => candidateView(candidate, transcripts));
-  const waiting = drawn(true);
   const cases = latest && measuredGrid(latest.detail.cells, latest.run, transcripts);
-  const settled = drawn(false);
+  const settled = candidates.items
+    .filter((each) => !waits(each))
+    .map((each) => candidateView(each, transcripts, false));
   const stale = latest?.moved.map(({ message }) => message) ?? [];
   const records = history.items
     .toReversed()
@@ -113,11 +125,9 @@ function skillView(skill: SkillReport, index: number, data: ReportData): Html {
             <div class="card"><h3>Pass rate over versions</h3>${versionChart(skill.versions)}</div>
             <div class="card"><h3>Latest measurement</h3>${measurementView(latest)}</div>
           </div>`
-        : skill.version && html`<p class="next">Measure it with <code>ratchet eval ${name}</code></p>`
+        : skill.version && command("Measure it", `ratchet eval ${shellWord(name)}`)
     }
-    ${group("Waiting for a decision", waiting)}
-    ${skill.handoff && handoffView(skill.handoff)}
-    ${group("Cases in the latest measurement", cases ? [cases] : [])}
+    ${group("Cases in the latest measurement", cases ? [html`<div class="measured">${cases}</div>`] : [])}
     ${skill.ablation && ablationView(skill.ablation)}${skill.conflicts.map(conflictsView)}
     ${judgmentsView(skill.judgments)}
     ${group("Dropped and decided", settled)}
@@ -134,10 +144,4 @@ function skillView(skill: SkillReport, index: number, data: ReportData): Html {
 
 function group(title: string, parts: Html[]): Content {
   return parts.length > 0 && html`<div class="group"><h3>${title}</h3>${parts}</div>`;
-}
-
-function handoffView({ reason, failing, advice }: Handoff): Html {
-  const causes = failing.map(({ cause, cases }) => `${listed(cases)}: ${oneLine(cause, 300)}`);
-  return html`<div class="card unfiltered"><h3>Handed off to you</h3><p>${reason}</p>
-    ${bullets("Still failing", causes)}${bullets("What might help", advice)}</div>`;
 }

@@ -1,7 +1,7 @@
 const FILTERS = ["failure", "error", "difference"].map(
   (flag) => `
-body:has(#${flag}:checked) :is(.unfiltered, .case:not(.${flag})),
-body:has(#${flag}:checked) :is(section, .group, .candidate):not(:has(.${flag})) { display: none }
+body:has(#${flag}:checked) :is(.unfiltered, .measured .case:not(.${flag})),
+body:has(#${flag}:checked) :is(section, .group):not(:has(.${flag}, .candidate)) { display: none }
 body:has(#${flag}:checked):not(:has(.${flag})) .no-match { display: block }`,
 );
 
@@ -25,13 +25,13 @@ export const STYLE = `
   }
 }
 * { box-sizing: border-box }
-html { scroll-padding-top: 90px }
 body { margin: 0; background: var(--page); color: var(--ink); overflow-wrap: anywhere;
   font: 14px/1.5 Inter, system-ui, -apple-system, "Segoe UI", sans-serif }
-header { position: sticky; top: 0; z-index: 1; background: var(--card); border-bottom: 1px solid var(--line) }
-header > div, main { max-width: 1200px; margin: 0 auto; padding: 12px 24px }
-header > div { display: flex; flex-wrap: wrap; gap: 8px 24px; align-items: center; justify-content: space-between }
+header, main { max-width: 1200px; margin: 0 auto; padding: 0 24px }
+header, .skills { display: flex; flex-wrap: wrap; gap: 4px 24px; align-items: baseline; justify-content: space-between }
+header { padding-top: 14px }
 header .note { margin: 0 }
+.skills { margin-top: 44px }
 main { padding-bottom: 64px }
 section { margin-top: 16px }
 nav ~ section { margin-top: 44px }
@@ -49,8 +49,23 @@ code, .text, .diff { font: 12.5px/1.55 var(--mono) }
 .dim, .note { color: var(--dim) }
 .note { font-size: 12.5px; margin-top: 8px }
 h2 + .note { font-size: 14px; margin-top: 2px }
-.next { margin-top: 10px }
-.next code { padding: 2px 6px; border: 1px solid var(--line); border-radius: 5px; background: var(--well); user-select: all }
+.commands { display: flex; flex-wrap: wrap; gap: 0 24px }
+.command { margin-top: 6px }
+.command span { margin-right: 8px; color: var(--dim); font-weight: 550 }
+.command code { display: inline-block; padding: 2px 8px; border: 1px solid var(--line); border-radius: 5px; background: var(--well); user-select: all }
+.morning h2 { font-size: 18px }
+.morning h3 { margin: 8px 0 0 }
+.morning ul { list-style: none; padding: 0 }
+.morning li { padding-top: 4px }
+.morning .badge { margin-right: 6px }
+.told { margin-top: 14px }
+.told h4 { margin-bottom: 2px; font-size: 14px; color: var(--ink) }
+.told ul { padding-left: 18px }
+.told .diff { margin: 4px 0 6px }
+.is-good { color: var(--good) } .is-bad { color: var(--bad); font-weight: 550 } .is-warn { color: var(--warn) }
+.answers { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 2px 12px; margin: 6px 0 0; padding: 8px 10px; border-radius: 6px; background: var(--well); font-size: 13px }
+.answers dt { font-weight: 550; white-space: nowrap }
+.answers dd { margin: 0; white-space: pre-wrap; max-height: 6em; overflow: auto }
 
 .filters { display: flex; padding: 3px; border-radius: 9px; background: var(--page); border: 1px solid var(--line) }
 .filters label { padding: 4px 12px; border-radius: 6px; cursor: pointer; color: var(--dim); font-weight: 500; white-space: nowrap }
@@ -67,8 +82,8 @@ h2 + .note { font-size: 14px; margin-top: 2px }
 .candidate .columns { column-gap: 28px }
 .points { margin-top: 12px }
 .points ul { padding-left: 18px }
-.alert, .limits { margin-top: 12px; padding: 10px 14px; border-radius: 8px; background: var(--warn-bg) }
-.alert h4, .limits h4 { color: var(--warn) }
+.alert, .warning { margin-top: 12px; padding: 10px 14px; border-radius: 8px; background: var(--warn-bg) }
+.alert h4 { color: var(--warn) }
 .judged { margin-top: 12px; padding-left: 12px; border-left: 3px dotted var(--without) }
 .checks ul { list-style: none; padding: 0; font-size: 13px }
 .checks li { margin-top: 3px }
@@ -120,11 +135,16 @@ summary::-webkit-details-marker { display: none }
 summary::before, .head::before { content: ""; flex: none; width: 6px; height: 6px; margin-right: 12px }
 summary::before { border: solid var(--dim); border-width: 0 1.5px 1.5px 0; rotate: -45deg }
 [open] > summary::before { rotate: 45deg }
-summary > code { white-space: nowrap; font-weight: 600 }
-.why { margin-left: 12px; min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+.candidate > summary > span { min-width: 0 }
+.candidate > summary b { font-size: 16px }
+.summary { margin-left: 10px; font-weight: 600 }
+.why { display: block; color: var(--dim); overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+.candidate[open] > summary { padding-bottom: 0 }
+[open] > summary .why { display: none }
+.more > summary { color: var(--dim); font-weight: 550 }
+.body > .more > summary { padding: 12px 0 0 }
 .body { padding: 0 18px 14px }
-.cases { overflow-x: auto }
-.case { border-top: 1px solid var(--line) }
+.case, .cases > .more { border-top: 1px solid var(--line) }
 .case > summary, .head { padding-block: 6px }
 .case > summary:hover { background: var(--well) }
 .case > summary > span, .head > span { flex: 0 1 140px; min-width: 64px }
@@ -149,12 +169,24 @@ del { background: var(--bad-mark) } ins { background: var(--good-mark) }
 .no-match { display: none }
 ${FILTERS.join("")}
 @media (max-width: 700px) {
-  header { position: static }
-  header > div, main { padding-inline: 12px }
+  header, main { padding-inline: 10px }
+  .card, .body, summary, .head { padding-inline: 10px }
+  .summary { display: block; margin: 0 }
+  .command span { display: block }
+  .command code { padding-inline: 4px; font-size: 11px }
+  .diff > .place, .diff > .same:not(:has(+ :is(.added, .removed))):not(:is(.added, .removed) + *) { display: none }
+  .case > summary, .head { position: relative; flex-wrap: wrap; padding-left: 28px }
+  .case > summary::before, .head::before { position: absolute; left: 10px; top: 14px }
+  .case > summary > .name, .head > .name { flex: 1 0 100% }
+  .case > summary > span, .head > span { flex: 1 1 0 }
+  .case .badge { white-space: normal }
+  .history td:first-child { white-space: normal }
+  .history td:last-child, .study td { overflow-wrap: anywhere }
   .keys { float: none; margin: 0 }
   .filters label { padding-inline: 8px }
   .rate svg { display: none }
-  nav td { white-space: nowrap }
+  .rate { flex-wrap: wrap; gap: 0 }
+  th, td { padding-right: 6px }
 }
-@media print { header { position: static } .filters { display: none } }
+@media print { .filters { display: none } }
 `;

@@ -242,6 +242,10 @@ describe("access", () => {
     expect(await status("/v1/queue", { method: "POST" })).toBe(401);
     expect(await status("/v1/queue", { method: "POST", headers: BEARER })).toBe(200);
     expect(await status("/", { headers: basic })).toBe(200);
+    const page = await app.request(`http://${name}:7878/`, { headers: { accept: "text/html" } });
+    expect([page.status, page.headers.get("www-authenticate")]).toEqual([401, 'Basic realm="Ratchet"']);
+    expect(page.headers.get("content-type")).toContain("text/html");
+    expect(await page.text()).toContain('<p class="text">This needs the server');
     expect(await status("/", { headers: { ...BEARER, host: "rebound.example" } })).toBe(403);
   });
 });

@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { caseOf, change, FIX, obey, skillFiles, world } from "../support/world.js";
+import { cell, forge } from "../support/verdicts.js";
+import { COLOURS, caseOf, change, FIX, obey, skillFiles, world } from "../support/world.js";
 import { CHROMIUM, openBrowser } from "./browser.js";
 
 const MARKUP = `</script></style></div><script>document.title="ran"</script><img src="http://127.0.0.1:1/x"><b id="injected">"'&amp;`;
@@ -40,7 +41,7 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
       return {
         title: document.title,
         strangers: document.querySelectorAll("script, img, iframe, i, #injected").length,
-        styled: getComputedStyle(document.querySelector("header")).position,
+        styled: getComputedStyle(document.querySelector("header")).display,
         points: document.querySelectorAll(".chart circle").length,
         answers: texts(".pane .text"),
         added: texts(".added"),
@@ -50,7 +51,7 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
     expect(page).toMatchObject({
       title: expect.stringContaining("Ratchet"),
       strangers: 0,
-      styled: "sticky",
+      styled: "flex",
       points: 2,
     });
     expect(page.answers).toEqual(expect.arrayContaining([`${MARKUP}\\x1b[2J\\u202e=cmd()`, "blue"]));
@@ -66,6 +67,49 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
     expect(title).toBe(page.title);
   });
 
+  it("answers the four questions on its first screen, and fits a desktop and a phone", async () => {
+    const long = "a-case-with-a-very-long-name".repeat(4);
+    const repo = await world({ files: { ...COLOURS, ...skillFiles("sounds", { cat: "meow" }, { cat: "meow" }) } });
+    const [{ id }] = (await repo.api.improve({ skill: "colours" })).candidates;
+    const theirs = Array.from({ length: 60 }, (_, index) => cell(`${long}${index}`, 0, 0, { skill: "sounds" }));
+    forge(repo, id, { cells: (real) => [...theirs, ...real] });
+    await open(repo);
+    const look = () => {
+      const shown = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
+      const onScreen = (each) => each.getBoundingClientRect().bottom <= innerHeight;
+      return {
+        first: shown(".morning, .summary, .command, .added, .told p")
+          .filter(onScreen)
+          .map((each) => each.textContent)
+          .join("\n"),
+        rows: shown(".candidate .case .name").map((each) => each.textContent),
+        overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+      };
+    };
+    const unfold = (open) => {
+      for (const details of document.querySelectorAll("details:not(.candidate)")) details.open = open;
+    };
+    for (const [width, height, details] of [
+      [1280, 720, /got better.*None of its \d+ cases got worse.*An answer takes/s],
+      [360, 740, /Why: The sky is blue/],
+    ]) {
+      await browser.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
+      const { first, rows } = await browser.inPage(look);
+      expect(first).toMatch(
+        /\$0\.\d+ .*calls.*decision: 1.*better, none worse, .*tokens.*ratchet adopt.*sky say blue/s,
+      );
+      expect(first).toMatch(details);
+      expect(rows[0]).toMatch(/sky.*better/);
+      await browser.inPage(unfold, true);
+      const whole = await browser.inPage(look);
+      expect([whole.overflow, whole.rows.filter((name) => name.includes(long)).length]).toEqual([0, 60]);
+      await browser.inPage(unfold, false);
+    }
+    const unfiltered = await browser.inPage(look);
+    await browser.inPage(() => document.querySelector("#error").click());
+    expect(await browser.inPage(look)).toEqual(unfiltered);
+  });
+
   it("filters for failures, errors and differences", async () => {
     const says = { sky: "green", grass: "green" };
     const repo = await world({
@@ -75,9 +119,9 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
     });
     async function shownBy(label) {
       const place = await browser.inPage((text) => {
-        const { x, y } = [...document.querySelectorAll("label")]
-          .find((each) => each.textContent === text)
-          .getBoundingClientRect();
+        const found = [...document.querySelectorAll("label")].find((each) => each.textContent === text);
+        found.scrollIntoView();
+        const { x, y } = found.getBoundingClientRect();
         return { x: x + 5, y: y + 5 };
       }, label);
       for (const type of ["mousePressed", "mouseReleased"]) {
@@ -92,7 +136,7 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
     }
     await repo.api.eval({ repeats: 1, cases: ["fog"] });
     await open(repo);
-    expect(await shownBy("Failures")).toEqual(["No case in this report matches the filter."]);
+    expect(await shownBy("Failures")).toEqual(["No measured case matches the filter."]);
 
     await repo.api.eval({ repeats: 1 });
     await open(repo);

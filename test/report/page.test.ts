@@ -4,6 +4,7 @@ import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { changesBetween, patchOf } from "../../src/candidate/changes.js";
+import { errorText } from "../../src/core/format.js";
 import { reportData } from "../../src/ops/report-data.js";
 import { openProject } from "../../src/project/project.js";
 import { cellsCsv } from "../../src/report/csv.js";
@@ -29,7 +30,8 @@ describe("the report", () => {
     const page = reportPage(await dataOf(repo));
     expect(textOf(page)).toMatch(/cost a trial without 0% .* alone 60% /);
     expect(page).toContain("- For sky say <ins>blue</ins>.");
-    for (const limit of (await repo.api.show({ id })).limits) expect(textOf(page)).toContain(limit);
+    const untested = (await repo.api.show({ id })).account.sections.find(({ topic }) => topic === "untested");
+    for (const limit of untested.blocks[0].items) expect(page).toContain(html`${limit}`.markup);
 
     await repo.api.adopt({ id, reason: "Right." });
     expect(await pageText(repo)).toContain("The latest measurement is stale The skill has changed.");
@@ -46,6 +48,24 @@ describe("the report", () => {
     await repo.api.eval({ repeats: 1, model: "another" });
     expect(await pageText(repo)).toContain("its two sides do not compare");
   });
+
+  it("starts with the night, and says of a handoff and of a stale candidate why, and what to run", async () => {
+    const files = skillFiles("colours", { sky: "green", sea: "red" }, { sky: "blue", sea: "teal" });
+    const repo = await world({ files });
+    const { candidates, spent } = await repo.api.improve({ skill: "colours" });
+    repo.write({ "skills/colours/SKILL.md": `${repo.read("skills/colours/SKILL.md")}Be brief.\n` });
+    const [morning] = (await pageText(repo)).split(" Skills ");
+    expect(morning).toMatch(new RegExp(`\\$0\\.\\d+ .*${spent.calls} calls.*Waiting for your decision: 1`));
+    expect(morning).toMatch(new RegExp(`ratchet retest ${candidates[0].id}.*The skill has changed`));
+    expect(morning).not.toContain("ratchet adopt");
+    expect(morning).toMatch(/handed off to you.*Since then.*Still failing sea.*ratchet transcript sea --skill colours/);
+  });
+
+  it.each([
+    ['API Error: 529 {"type":"error","error":{"type":"x","message":"Too \\"busy\\"."}}', 'API Error: 529 Too "busy".'],
+    ['It said {"error": "No such model', "It said No such model"],
+    ['The answer must be {"a": 1}.', 'The answer must be {"a": 1}.'],
+  ])("gives the error %s as a sentence", (error, sentence) => expect(errorText(error)).toBe(sentence));
 
   it("keeps the judge's results apart from the scripted ones", async () => {
     const expected = [{ equals: "green" }, { judge: "It is polite." }];
@@ -85,7 +105,7 @@ describe("the report", () => {
     const text = await pageText(repo);
     expect(text).toContain("suites/colours/cases.json");
     expect(text).toContain("shapes removed");
-    expect(text).toMatch(/The transcript is not on this machine\. Why The answer must be exactly/);
+    expect(text).toMatch(/The transcript is not on this machine\. Git carries only .* Why The answer must be exactly/);
   });
 
   it("stops growing with the ledger, and says what it leaves out", async () => {
@@ -126,7 +146,7 @@ describe("the report", () => {
     expect(page.length).toBeLessThan(4_500_000);
     expect(page).toContain("Tell me about sky");
     expect(page).toContain("The transcript is left out, for size.");
-    expect(page).toContain("Left out, for size: 101 more rows.");
+    expect(page).toContain("ratchet transcript case-399 --skill colours");
   });
 
   it("is written by the command, which refuses a folder", async () => {
