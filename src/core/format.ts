@@ -63,7 +63,7 @@ export const STOPPED: Record<Stop, string> = {
   usd: "The budget of money was spent.",
   minutes: "The budget of time was spent.",
   interrupted: "The run was interrupted.",
-  outage: "A provider kept failing.",
+  outage: "There was an outage: a provider kept failing, or did not answer.",
 };
 
 export const ELSEWHERE =

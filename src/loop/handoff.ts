@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isQueued } from "../core/candidate.js";
+import { STOPPED } from "../core/format.js";
 import { Handoff, type LedgerRecord, LoopOutcome, Stop } from "../core/record.js";
 import { groupByCause } from "../improver/causes.js";
 import type { Climb } from "../night/climb.js";
@@ -9,14 +10,6 @@ import { rateOf, triggersOf } from "../run/summary.js";
 import { listed, plural } from "../util/text.js";
 import { isFailing, isMeasured } from "../verdict/baseline.js";
 import { examplesOf } from "./brief.js";
-
-export const STOPPED: Record<Stop, string> = {
-  calls: "The budget of calls was spent.",
-  usd: "The budget of money was spent.",
-  minutes: "The budget of time was spent.",
-  interrupted: "The run was interrupted.",
-  outage: "There was an outage: a provider kept failing, or did not answer.",
-};
 
 /** After this many changes that moved nothing, more rewording is unlikely to. */
 const FRUITLESS = 3;

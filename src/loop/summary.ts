@@ -1,7 +1,8 @@
 import { isQueued } from "../core/candidate.js";
+import { STOPPED } from "../core/format.js";
 import type { LedgerRecord, Stop } from "../core/record.js";
 import { listed, oneLine, plural } from "../util/text.js";
-import { type Looped, STOPPED } from "./handoff.js";
+import type { Looped } from "./handoff.js";
 
 export interface Outcome {
   skills: (Looped & { skipped: string | null })[];

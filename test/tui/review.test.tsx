@@ -205,7 +205,7 @@ describe("an edit", () => {
   });
 
   test("is kept when the provider refuses, when the owner stops the gate, and when the gate drops it", async () => {
-    const repo = await improved();
+    const repo = await improved({ config: { gate: { offerTrades: false } } });
     const { send } = await mount(repo, { runEditor: replacing("white", "grey") });
     const gate = async (answer, wanted) => {
       repo.answer = answer;
@@ -230,7 +230,8 @@ describe("the lists", () => {
     const ledger = new Ledger(repo.root);
     const { format, hash, at, parents, ...body } = ledger.open(ledger.records().find(({ type }) => type === "verdict"));
     for (let index = 2; index <= 500; index++) {
-      ledger.append({ ...body, candidate: index.toString(16).padStart(8, "0"), why: `Reason ${index}.` });
+      const candidate = index.toString(16).padStart(8, "0");
+      ledger.append({ ...body, candidate, version: candidate.repeat(8), why: `Reason ${index}.` });
     }
     const { send, screen } = await mount(repo, { flags: { owner: "ana" } });
     expect(screen()).toMatch(/\[Queue 500\].*for ana/);
