@@ -37,6 +37,7 @@ test.each([
   ["down", { fault: { kind: "outage", message: "500" } }],
   ["unreadable", "All good!"],
   ["partial", says([true])],
+  ["partial, by number", '{"judgments": {"1": {"evidence": "Yes.", "met": true}}}'],
   ["repeating itself", says([true, true, true], [1, 1, 2])],
   ["cut off", { text: says([true, true, true]), stop: "cut-off" }],
 ])("a judge that is %s is a judge error", async (_name, reply) => {
@@ -60,5 +61,6 @@ test("is asked the same in every arm, and the answer cannot close its fence", as
   await gradeOf([criteria[0]], { output, loaded: ["ours"], steps: [{ type: "skill", name: "ours" }] }, { judge });
   await gradeOf([criteria[0]], { output }, { judge, installed: false });
   expect(judge.requests[0]).toEqual(judge.requests[1]);
+  expect(judge.requests[0].schema.properties.judgments.required).toEqual(["1"]);
   expect(judge.requests[0].messages[0].text).toContain(`\n\`\`\`\`\n${output}\n\`\`\`\`\n`);
 });

@@ -23,9 +23,9 @@ export const judgeBy =
     const judgments = work.criteria.map((criterion, index) => {
       const given = decide(criterion, work);
       const own = typeof given === "boolean" ? { met: given } : given;
-      return { criterion: index + 1, about: "reply", quote: "", evidence: "Seen.", ...own };
+      return [index + 1, { about: "reply", quote: "", evidence: "Seen.", ...own }];
     });
-    return JSON.stringify({ judgments });
+    return JSON.stringify({ judgments: Object.fromEntries(judgments) });
   };
 
 /** "Says X" holds where the reply has X, and "Writes X" where a file has. Any other criterion always holds. */
