@@ -26,13 +26,16 @@ interface Acceptance {
   checks: Check[];
 }
 
-/** Writes all of these drafts as native cases, or none. After a crash, a case that is already there counts as written. */
-export async function acceptDrafts(project: Project, drafts: Draft[]): Promise<Accepted[]> {
+/**
+ * Writes all of these drafts as native cases, or none. After a crash, a case that is already there counts as written.
+ * `owner` is their skill, where its name alone may not tell.
+ */
+export async function acceptDrafts(project: Project, drafts: Draft[], owner?: Skill): Promise<Accepted[]> {
   const { root } = project;
   const change = new SuiteChange(root);
   const accepted: Accepted[] = [];
   for (const draft of drafts) {
-    const skill = project.skill(draft.skill);
+    const skill = owner ?? project.skill(draft.skill);
     const cases = (await project.suite(skill))?.cases ?? [];
     const checks = await buildChecks(draft.expected, draftFile(draft.id));
     const acceptance = { root, change, skill, cases, draft, checks };

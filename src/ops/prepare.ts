@@ -46,13 +46,13 @@ export const operation = defineOperation({
       project,
       runOptions("prepare", asked.skills, asked, context),
       async (run) => ({
-        skills: await prepareSkills(run, plan.skills, asked.cases),
+        skills: await prepareSkills(run, plan.targets, asked.cases),
         spent: run.spent(),
         stopped: run.stopped ?? (run.dispatcher.unanswered > 0 ? ("outage" as const) : null),
       }),
       ({ stopped }) => ({ complete: true, stopped }),
     );
-    const ready = plan.skills.filter((_skill, index) => done.skills[index]?.ready).map(({ path }) => path);
+    const ready = plan.targets.filter((_target, index) => done.skills[index]?.ready).map(({ handle }) => handle);
     // The bounds that were given are this command's, not the night's.
     const night =
       ready.length > 0 &&

@@ -21,6 +21,8 @@ export interface Prober {
   roles: Pick<Roles, "model">;
   dispatcher: Pick<Dispatcher, "ask">;
   emit: Emit;
+  /** Set by a command that lists the failed criteria itself. */
+  quiet?: boolean;
 }
 
 /**
@@ -74,7 +76,8 @@ async function probeCases(prober: Prober, judge: Model, suite: Suite, cases: Cas
   if (outages.size > 0) emit({ type: "note", level: "warning", message });
 }
 
-async function record({ project, id, emit }: Prober, suite: Suite, criteria: Record<string, Probed>): Promise<void> {
+async function record(prober: Prober, suite: Suite, criteria: Record<string, Probed>): Promise<void> {
+  const { project, id, emit, quiet } = prober;
   const { skill } = suite;
   const found = Object.values(criteria);
   const kept = found.filter(({ flaw }) => !flaw).length;
@@ -85,12 +88,12 @@ async function record({ project, id, emit }: Prober, suite: Suite, criteria: Rec
     run: id,
     skill,
     mode: "eval",
-    bindings: await bindingsOf(project, project.skill(skill)),
+    bindings: await bindingsOf(project, project.skills.find(({ name }) => name === skill) ?? project.skill(skill)),
     summary,
     consulted: [],
     detail: { criteria },
   });
-  if (kept === found.length) return;
+  if (quiet || kept === found.length) return;
   const named = failedCriteria(project, suite).filter(({ set }) => set === "regression");
   const message = [
     `${summary} The others do not gate; \`ratchet prepare ${skill}\` lists them.`,

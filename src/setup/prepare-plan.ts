@@ -26,8 +26,14 @@ interface Steps {
   drafts: Range;
 }
 
+/** `handle` is what the skill is looked up by, which fails for a name that two folders share unless the owner chose one. */
+export interface Target {
+  skill: Skill;
+  handle: string;
+}
+
 export interface PreparePlan {
-  skills: Skill[];
+  targets: Target[];
   /** The judge to write into the config, where one is needed and there is none. */
   judge: Role | null;
   steps: Steps[];
@@ -39,15 +45,16 @@ export async function planPreparing(project: Project, names: string[], wanted: n
   const { config } = project;
   const skills = names.length > 0 ? [...new Set(names.map((name) => project.skill(name)))] : project.skills;
   if (skills.length === 0) throw new RatchetError("input", "No skill was found.", { fix: "Run `ratchet init`." });
+  const targets = skills.map((skill) => ({ skill, handle: names.length > 0 ? skill.path : skill.name }));
   agentSettings(config);
   const drafter = drafterRole(config);
   const judge = config.judge ?? connectionOf(drafter);
   const withJudge = new Project(project, { ...config, judge }, project.ledger);
   const steps: Steps[] = [];
   const calls: Calls[] = [];
-  for (const skill of skills) {
+  for (const { skill, handle } of targets) {
     // A skill that cannot be read costs nothing. Its row in the table says why.
-    const own = await stepsOf(withJudge, skill, wanted).catch((error) => {
+    const own = await stepsOf(withJudge, handle, wanted).catch((error) => {
       if (!(error instanceof RatchetError)) throw error;
     });
     if (!own) continue;
@@ -61,15 +68,15 @@ export async function planPreparing(project: Project, names: string[], wanted: n
     );
   }
   const needsJudge = !config.judge && steps.some(({ probes }) => probes > 0);
-  return { skills, judge: needsJudge ? judge : null, steps, estimate: estimateCalls(config, calls) };
+  return { targets, judge: needsJudge ? judge : null, steps, estimate: estimateCalls(config, calls) };
 }
 
-async function stepsOf(project: Project, { path }: Skill, wanted: number): Promise<Steps> {
-  const skill = project.skill(path);
+async function stepsOf(project: Project, handle: string, wanted: number): Promise<Steps> {
+  const skill = project.skill(handle);
   const present = await suiteOf(project, skill);
   const judgeGates = present.settings.judgeGates || !hasChosenGating(project.root, skill);
   const suite = { ...present, settings: { ...present.settings, judgeGates } };
-  const files = await importFiles(project, project.root, { paths: [], skill: path, preview: true });
+  const files = await importFiles(project, project.root, { paths: [], skill: skill.path, preview: true });
   // Of the cases that are not yet read in place, only the counts are known.
   const ids = new Set(suite.cases.map(({ id }) => id));
   const outside = files.map(({ cases, checks }) => ({ count: cases.filter((id) => !ids.has(id)).length, ...checks }));
@@ -90,7 +97,7 @@ async function stepsOf(project: Project, { path }: Skill, wanted: number): Promi
   };
 }
 
-export function planText({ skills, judge, steps, estimate: { calls, usd, budget, fits } }: PreparePlan): string {
+export function planText({ judge, steps, estimate: { calls, usd, budget, fits } }: PreparePlan): string {
   const sum = (key: Exclude<keyof Steps, "drafts">): number => steps.reduce((total, each) => total + each[key], 0);
   const drafts = sumRanges(steps.map((each) => each.drafts));
   const work = [
@@ -102,7 +109,7 @@ export function planText({ skills, judge, steps, estimate: { calls, usd, budget,
     drafts.most > 0 && `draft ${rangeText(drafts, whole)} new cases`,
   ].filter(Boolean);
   return [
-    `For ${plural(skills.length, "skill")}, this will:`,
+    `For ${plural(steps.length, "skill")}, this will:`,
     ...work.map((step) => `  - ${step}`),
     `It takes about ${costText({ calls, usd })}, and stops at ${whole(budget.calls)} calls or ${dollars(budget.usd)}.`,
     ...(fits ? [] : ["That does not cover all of it. Run it again to go on, or raise --max-usd and --max-calls."]),

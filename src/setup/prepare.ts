@@ -16,6 +16,7 @@ import type { Run } from "../run/run.js";
 import { RatchetError } from "../util/errors.js";
 import { plural } from "../util/text.js";
 import { hasChosenGating, letJudgeGate } from "./judge-settings.js";
+import type { Target } from "./prepare-plan.js";
 import { emptySuite, Readiness, readinessOf, shortfall, suiteOf } from "./readiness.js";
 
 const HELD_OUT_ONE_IN = 3;
@@ -29,14 +30,14 @@ export type Prepared = z.infer<typeof Prepared>;
 type Progress = Pick<Prepared, "done" | "notes">;
 
 /** One skill after another, so that a budget that runs out leaves some of them ready. */
-export async function prepareSkills(run: Run, skills: Skill[], wanted: number): Promise<Prepared[]> {
-  const { project } = run;
-  const probed = suiteProber(run);
+export async function prepareSkills(run: Run, targets: Target[], wanted: number): Promise<Prepared[]> {
+  const { project, id, roles, dispatcher, emit } = run;
+  const probed = suiteProber({ project, id, roles, dispatcher, emit, quiet: true });
   const rows: Prepared[] = [];
-  for (const skill of skills) {
+  for (const { skill, handle } of targets) {
     const progress = { done: { imported: 0, converted: 0, drafted: 0, heldOut: 0 }, notes: [] };
     try {
-      const suite = await prepareSkill(run, project.skill(skill.path), wanted, probed, progress);
+      const suite = await prepareSkill(run, project.skill(handle), wanted, probed, progress);
       rows.push({ ...readinessOf(project, suite, wanted), ...progress });
     } catch (error) {
       if (!(error instanceof RatchetError) || run.dispatcher.failed) throw error;
@@ -106,5 +107,5 @@ async function draftAndAccept(run: Run, skill: Skill, wanted: { kinds: Kind[]; n
   const questions = await draftQuestions(project, skill, { ...wanted, seed: run.seed(skill.name) }, emit);
   const ids = (await askWithinBudget(run, questions)).drafts.map(({ id }) => id);
   const drafts = readDrafts(project.root, emit).filter(({ id }) => ids.includes(id));
-  return (await withCasesLock(project.root, () => acceptDrafts(project, drafts))).length;
+  return (await withCasesLock(project.root, () => acceptDrafts(project, drafts, skill))).length;
 }

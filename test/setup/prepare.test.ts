@@ -103,6 +103,13 @@ test("keeps the owner's choice that the judge does not gate, and a broken suite 
   ]);
 });
 
+test("a name that two folders share costs nothing, until the owner chooses one", async () => {
+  const repo = await unprepared({ "skills/old/SKILL.md": FILES["skills/colours/SKILL.md"] });
+  const { skills, spent } = await repo.api.prepare();
+  expect([skills[0].missing[0], spent.calls]).toEqual([expect.stringContaining("More than one"), 0]);
+  expect((await repo.api.prepare({ skills: ["skills/colours"], yes: true, cases: 1 })).skills[0].ready).toBe(true);
+});
+
 test("a budget that runs out is said, and the next run pays only for the rest", async () => {
   const [whole, cut] = [await unprepared(), await unprepared()];
   const { spent } = await whole.api.prepare({ yes: true, cases: 0 });
