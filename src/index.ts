@@ -1,14 +1,13 @@
 import { resolve } from "node:path";
-import type { z } from "zod";
 import type { RatchetEvent } from "./core/events.js";
-import { CATALOGUE, type OperationName } from "./ops/catalogue.js";
+import { CATALOGUE, type Input, type OperationName, type Output } from "./ops/catalogue.js";
 import type { Entry } from "./ops/operation.js";
 import { perform } from "./ops/perform.js";
 import type { Estimate } from "./run/estimate.js";
 
 export type { Candidate } from "./core/candidate.js";
 export { RatchetError } from "./util/errors.js";
-export type { Estimate, RatchetEvent };
+export type { Estimate, Input, Output, RatchetEvent };
 
 export interface RatchetOptions {
   /** Any folder of the repository. Default: the current one. */
@@ -18,10 +17,6 @@ export interface RatchetOptions {
   /** Stops a run, which `resume: true` can then go on with. */
   signal?: AbortSignal;
 }
-
-type Loaded<Name extends OperationName> = Awaited<ReturnType<(typeof CATALOGUE)[Name]["load"]>>["operation"];
-export type Input<Name extends OperationName> = z.input<Loaded<Name>["input"]>;
-export type Output<Name extends OperationName> = z.output<Loaded<Name>["output"]>;
 
 type CamelCase<Name> = Name extends `${infer First} ${infer Rest}` ? `${First}${Capitalize<Rest>}` : Name;
 type Arguments<Given> = Record<never, never> extends Given ? [input?: Given] : [input: Given];

@@ -3,17 +3,15 @@ import { CheckedSkill, checkSkill, unrunEntry } from "../check/check.js";
 import { planChecks } from "../check/check-plan.js";
 import { checkJunit, checkMarkdown } from "../check/check-report.js";
 import { pullRequestOf } from "../check/pull-request.js";
-import { Spent } from "../core/events.js";
-import { Stop } from "../core/record.js";
 import { commenter } from "../decide/publish/comment.js";
 import { openProject } from "../project/project.js";
 import { estimate } from "../run/estimate.js";
-import { withRun } from "../run/with-run.js";
 import { NOTHING_SPENT } from "../trial/journal.js";
 import { writeAtomic } from "../util/files.js";
 import { runOptions, spendingFlags } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
 import { outputPath } from "./output-path.js";
+import { Spending, spend } from "./spending.js";
 
 const input = z.strictObject({
   base: z.string().min(1).describe("The git ref that the change would be merged into"),
@@ -38,8 +36,7 @@ export const operation = defineOperation({
     passed: z.boolean(),
     skills: z.array(CheckedSkill),
     notes: z.array(z.string()),
-    spent: Spent,
-    stopped: Stop.nullable(),
+    ...Spending.shape,
   }),
   async run(asked, context) {
     const { project, request, planned } = await prepare(asked, context);
@@ -49,17 +46,11 @@ export const operation = defineOperation({
     const comment = asked.comment && (await commenter(project, asked.pullRequest, context.emit));
     const about = [request.mergeBase, planned.map(({ after }) => after?.version)];
     const result = planned.some(({ baseline }) => baseline)
-      ? await withRun(
+      ? await spend(
           project,
           runOptions("check", about, asked, context),
-          async (run) => ({
-            skills: await run.each(planned, (each) => checkSkill(run, each, planned)),
-            spent: run.spent(),
-            stopped: run.stopped,
-          }),
-          ({ skills }) => ({
-            complete: skills.every(({ verdict, trials }) => verdict !== "inconclusive" || trials === 0),
-          }),
+          async (run) => ({ skills: await run.each(planned, (each) => checkSkill(run, each, planned)) }),
+          ({ skills }) => skills.every(({ verdict, trials }) => verdict !== "inconclusive" || trials === 0),
         )
       : { skills: planned.map(unrunEntry), spent: NOTHING_SPENT, stopped: null };
     const checked = { base: asked.base, ...request, passed: result.skills.every(({ passed }) => passed), ...result };

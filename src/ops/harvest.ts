@@ -4,14 +4,12 @@ import { saveDraft } from "../cases/drafts.js";
 import { findFailures, Reading } from "../cases/harvest.js";
 import { harvestQuestion } from "../cases/harvest-checks.js";
 import { logFiles } from "../cases/log-files.js";
-import { Spent } from "../core/events.js";
-import { Stop } from "../core/record.js";
 import { openProject } from "../project/project.js";
-import { withRun } from "../run/with-run.js";
 import { NOTHING_SPENT } from "../trial/journal.js";
 import { draftingFlags } from "./cases-draft.js";
 import { runOptions, skillName } from "./inputs.js";
 import { type Context, defineOperation } from "./operation.js";
+import { Spending, spend } from "./spending.js";
 
 const input = z.strictObject({
   path: z.string().min(1).describe("A transcript or a JSONL log, or a folder of them"),
@@ -35,25 +33,18 @@ async function prepare(asked: z.output<typeof input>, context: Context) {
 export const operation = defineOperation({
   input,
   positional: ["path"],
-  output: z.object({
-    ...Drafted.omit({ dropped: true }).shape,
-    ...Reading.shape,
-    spent: Spent,
-    stopped: Stop.nullable(),
-  }),
+  output: z.object({ ...Drafted.omit({ dropped: true }).shape, ...Reading.shape, ...Spending.shape }),
   async run(asked, context) {
     const { project, reading, ready, questions } = await prepare(asked, context);
-    const asking =
+    const options = runOptions("harvest", [asked.path, asked.skill], asked, context);
+    const { dropped: _dropped, ...asking } =
       questions.length === 0
-        ? { drafts: [], unanswered: 0, spent: NOTHING_SPENT, stopped: null }
-        : await withRun(
+        ? { drafts: [], dropped: [], unanswered: 0, spent: NOTHING_SPENT, stopped: null }
+        : await spend(
             project,
-            runOptions("harvest", [asked.path, asked.skill], asked, context),
-            async (run) => {
-              const { drafts, unanswered } = await askAll(run, questions);
-              return { drafts, unanswered, spent: run.spent(), stopped: run.stopped };
-            },
-            ({ unanswered }) => ({ complete: unanswered === 0 }),
+            options,
+            (run) => askAll(run, questions),
+            ({ unanswered }) => unanswered === 0,
           );
     const saved = ready.map((draft) => saveDraft(project.root, draft));
     const drafts = [...asking.drafts, ...saved.map(({ id, skill, set, origin }) => ({ id, skill, set, origin }))];

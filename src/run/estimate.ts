@@ -35,7 +35,7 @@ export const Estimate = z.object({
 export type Estimate = z.infer<typeof Estimate>;
 export type Range = z.infer<typeof Range>;
 
-const CHARACTERS_A_TOKEN = 4;
+export const CHARACTERS_A_TOKEN = 4;
 const ANSWER_TOKENS = 300;
 const JUDGED_TOKENS = 1000;
 

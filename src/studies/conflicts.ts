@@ -39,11 +39,11 @@ export const SearchedDeployment = z.object({
 type SearchedDeployment = z.infer<typeof SearchedDeployment>;
 
 /** A deployment, and every member's cases with all of it installed. */
-export interface Company extends Deployment {
+export interface DeploymentCells extends Deployment {
   cells: Cell[];
 }
 
-export async function companiesOf(project: Project, asked: string | undefined): Promise<Company[]> {
+export async function deploymentsToSearch(project: Project, asked: string | undefined): Promise<DeploymentCells[]> {
   const all = allDeployments(project);
   const names = all.map(({ name }) => name);
   if (asked !== undefined && !names.includes(asked)) {
@@ -51,25 +51,28 @@ export async function companiesOf(project: Project, asked: string | undefined): 
     const fix = near ? `Did you mean "${near}"?` : `The deployments are: ${listed(names, 10)}.`;
     throw new RatchetError("input", `There is no deployment "${asked}".`, { file: CONFIG_FILE, fix });
   }
-  const companies: Company[] = [];
+  const planned: DeploymentCells[] = [];
   for (const deployment of all.filter(({ name, members }) => name === (asked ?? name) && members.length > 1)) {
     const cells: Cell[] = [];
     for (const member of deployment.members) {
       const suite = await project.suite(member);
       if (suite) cells.push(...gradedCases(project, suite).map((each) => cellOf(suite, each, "together", deployment)));
     }
-    companies.push({ ...deployment, cells });
+    planned.push({ ...deployment, cells });
   }
-  if (companies.length > 0 && companies.every(({ cells }) => cells.length === 0)) {
+  if (planned.length > 0 && planned.every(({ cells }) => cells.length === 0)) {
     throw new RatchetError("input", "No co-deployed skill has a case that can pass or fail.", {
       fix: "Write cases in suites/<skill>/cases.yaml, or run `ratchet cases draft <skill>`.",
     });
   }
-  return companies;
+  return planned;
 }
 
 /** Runs every case with the whole deployment, and looks further only where one fails. No pair is tried by itself. */
-export async function searchDeployment(run: Run, { name, members, cells }: Company): Promise<SearchedDeployment> {
+export async function searchDeployment(
+  run: Run,
+  { name, members, cells }: DeploymentCells,
+): Promise<SearchedDeployment> {
   const side = new Side();
   const searches = await run.each(members, async (skill) => {
     const own = cells.filter((cell) => cell.name.skill === skill.name);

@@ -1,12 +1,11 @@
 import { statusOf } from "../../candidate/account/account.js";
 import { spending } from "../../core/format.js";
-import type { operation } from "../../ops/ablate.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { short } from "../../util/hash.js";
 import { listed, oneLine } from "../../util/text.js";
 import { bad, blocks, bold, bullets, dim, good, lines, section, table, warn } from "../layout.js";
 
-export function view(ablation: OutputOf<typeof operation>): string {
+export function view(ablation: Output<"ablate">): string {
   const { skill, version, file, instructions, passWithoutSkill, candidates, notes, complete, spent } = ablation;
   const searched = ablation.cases.every(({ unsettled }) => unsettled === null || unsettled === "unlocated");
   const none = searched ? dim("no effect detected") : warn("not settled");

@@ -1,13 +1,10 @@
 import { armLabel, dollars, percent, score, spending, whole } from "../../core/format.js";
-import type { operation } from "../../ops/calibrate.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { short } from "../../util/hash.js";
 import { listed } from "../../util/text.js";
 import { blocks, bold, lines, section, table } from "../layout.js";
 
-type Output = OutputOf<typeof operation>;
-
-export function view(calibrated: Output): string {
+export function view(calibrated: Output<"calibrate">): string {
   const { skill, version, runs, noise, flaky, notes, spent } = calibrated;
   const cells = flaky.map((cell) => `${cell.case} (${armLabel(cell)}: ${score(cell)})`);
   return blocks(
@@ -23,9 +20,9 @@ export function view(calibrated: Output): string {
   );
 }
 
-function detectable({ gain, lossInOneCase, lossOverall, unchanged, simulations }: Output): string {
+function detectable({ gain, lossInOneCase, lossOverall, unchanged, simulations }: Output<"calibrate">): string {
   if (!unchanged) return "";
-  const row = (name: string, found: Output["gain"]): string[] =>
+  const row = (name: string, found: Output<"calibrate">["gain"]): string[] =>
     found
       ? [name, `${Math.round(found.size * 100)} points`, whole(found.trials), dollars(found.usd)]
       : [name, "none", "", ""];

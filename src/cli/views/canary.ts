@@ -1,9 +1,8 @@
 import { armLabel, score, spending } from "../../core/format.js";
-import type { operation } from "../../ops/canary.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { bad, blocks, bold, bullets, good, lines, section, table, warn } from "../layout.js";
 
-export function view({ skills, spent }: OutputOf<typeof operation>): string {
+export function view({ skills, spent }: Output<"canary">): string {
   const parts = skills.flatMap(({ name, verdict, reasons, reference, moved, cells }) => {
     const word = { held: good, regressed: bad, inconclusive: warn }[verdict](verdict);
     const against = reference ? `, against the ${reference.source} of ${reference.at.slice(0, 10)}` : "";

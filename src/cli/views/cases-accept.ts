@@ -1,9 +1,8 @@
-import type { operation } from "../../ops/cases-accept.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { plural } from "../../util/text.js";
 import { blocks, table } from "../layout.js";
 
-export function view({ accepted }: OutputOf<typeof operation>): string {
+export function view({ accepted }: Output<"cases accept">): string {
   if (accepted.length === 0) return "No drafts wait.";
   const skills = [...new Set(accepted.map(({ skill }) => skill))];
   return blocks(

@@ -1,8 +1,7 @@
-import type { operation } from "../../ops/cases-add.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { bullets, lines, warn } from "../layout.js";
 
-export function view({ skill, case: id, file, checks, redacted }: OutputOf<typeof operation>): string {
+export function view({ skill, case: id, file, checks, redacted }: Output<"cases add">): string {
   return lines(
     `Wrote ${file}.`,
     bullets(checks),

@@ -1,7 +1,6 @@
-import type { operation } from "../../ops/cases-discard.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { plural } from "../../util/text.js";
 
-export function view({ discarded }: OutputOf<typeof operation>): string {
+export function view({ discarded }: Output<"cases discard">): string {
   return discarded.length === 0 ? "No drafts wait." : `Discarded ${plural(discarded.length, "draft")}.`;
 }

@@ -1,7 +1,6 @@
 import type { Drafted, Drop } from "../../cases/drafter.js";
 import { spending } from "../../core/format.js";
-import type { operation } from "../../ops/cases-draft.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { plural } from "../../util/text.js";
 import { blocks, lines, section, table, warn } from "../layout.js";
 
@@ -16,7 +15,7 @@ const DROPS: Record<Drop, string> = {
   "stays-prose": "no criterion could be checked by a script",
 };
 
-export function view(output: OutputOf<typeof operation>): string {
+export function view(output: Output<"cases draft">): string {
   const reasons = Object.entries(DROPS).flatMap(([why, text]) => {
     const { length } = output.dropped.filter((drop) => drop.why === why);
     return length > 0 ? `${length}: ${text}` : [];
@@ -42,7 +41,7 @@ export function ending({
   unanswered,
   spent,
   stopped,
-}: Omit<OutputOf<typeof operation>, "skill" | "dropped">): string {
+}: Omit<Output<"cases draft">, "skill" | "dropped">): string {
   return lines(
     spent.calls > 0 && `Spent ${spending(spent).replace(/^0 trials, /, "")}.`,
     unanswered > 0 &&

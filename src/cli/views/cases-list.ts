@@ -1,5 +1,4 @@
-import type { operation } from "../../ops/cases-list.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { cutMiddle, plural } from "../../util/text.js";
 import { blocks, bold, dim, lines } from "../layout.js";
 
@@ -8,7 +7,7 @@ const field = (name: string, text: string | null): string | null =>
     ? null
     : `  ${dim(name.padEnd(7))}${cutMiddle(text.trim(), 1200).replaceAll("\n", `\n${" ".repeat(9)}`)}`;
 
-export function view({ drafts }: OutputOf<typeof operation>): string {
+export function view({ drafts }: Output<"cases list">): string {
   if (drafts.length === 0)
     return "No drafts wait. `ratchet cases draft <skill>` and `ratchet harvest <path>` make some.";
   return blocks(

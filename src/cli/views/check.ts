@@ -1,10 +1,9 @@
 import { spending } from "../../core/format.js";
-import type { operation } from "../../ops/check.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { short } from "../../util/hash.js";
 import { bad, blocks, bold, bullets, good, lines, section, warn } from "../layout.js";
 
-export function view({ base, mergeBase, skills, notes, spent }: OutputOf<typeof operation>): string {
+export function view({ base, mergeBase, skills, notes, spent }: Output<"check">): string {
   const since = `the merge base with ${base} (${short(mergeBase)})`;
   const entries = skills.map(({ name, change, verdict, passed, reasons, notes, limits }) => {
     const result = passed ? good("passed") : (verdict === "inconclusive" ? warn : bad)(verdict);

@@ -1,12 +1,11 @@
 import { score, spending } from "../../core/format.js";
 import type { Conflict } from "../../core/studies.js";
-import type { operation } from "../../ops/conflicts.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { listed, plural } from "../../util/text.js";
 import { causeText } from "../../verdict/bisect.js";
 import { bad, blocks, bold, bullets, good, lines, section, table, warn } from "../layout.js";
 
-export function view({ deployments, spent }: OutputOf<typeof operation>): string {
+export function view({ deployments, spent }: Output<"conflicts">): string {
   if (deployments.length === 0) return "No deployment has two usable skills, so nothing can conflict.";
   const parts = deployments.flatMap(({ name, skills, conflicts, complete, limits }) => {
     const cases = skills.reduce((sum, skill) => sum + skill.cases, 0);

@@ -1,9 +1,8 @@
-import type { operation } from "../../ops/demo.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { bad, blocks, bold, good, lines } from "../layout.js";
 import { view as digestView } from "./sweep.js";
 
-export function view(demo: OutputOf<typeof operation>): string {
+export function view(demo: Output<"demo">): string {
   const { skills, model, replayed, directory } = demo;
   const queued = skills.flatMap(({ candidates }) => candidates).filter(({ state }) => state === "queued");
   // From a clone, the command is not on the PATH.

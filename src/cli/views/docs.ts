@@ -1,9 +1,8 @@
-import type { operation } from "../../ops/docs.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { plural } from "../../util/text.js";
 import { blocks, section } from "../layout.js";
 
-export function view({ folder, pages }: OutputOf<typeof operation>): string {
+export function view({ folder, pages }: Output<"docs">): string {
   const paths = (state: string): string[] => pages.filter((page) => page.state === state).map(({ path }) => path);
   const written = paths("written").length;
   return blocks(

@@ -1,5 +1,4 @@
-import type { operation } from "../../ops/doctor.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import type { Probe } from "../../setup/doctor.js";
 import { oneLine, plural } from "../../util/text.js";
 import { bad, blocks, bold, dim, good, lines, nextStep, rowsOf, SCREEN, type Shown, table, warn } from "../layout.js";
@@ -10,7 +9,7 @@ const STATUS = { error: bad("error"), warning: warn("warning"), ok: good("ok") }
 const FRAME = 7;
 const LONGEST_MESSAGE = 600;
 
-export function view({ ok, checks, findings, next }: OutputOf<typeof operation>, { all }: Shown): string {
+export function view({ ok, checks, findings, next }: Output<"doctor">, { all }: Shown): string {
   const parts = table(["part", "status", ""], rowsFor(checks, all ? Infinity : LONGEST_MESSAGE));
   const told = findingLines(findings, all ? Infinity : Math.max(1, SCREEN - FRAME - rowsOf([parts])));
   return blocks(

@@ -11,19 +11,16 @@ import {
   whole,
 } from "../../core/format.js";
 import { spentText } from "../../ops/digest.js";
-import type { operation } from "../../ops/eval.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { short } from "../../util/hash.js";
 import { listed, oneLine, shellWord } from "../../util/text.js";
 import { bad, blocks, bold, dim, good, lines, section, table, warn } from "../layout.js";
 
-type Output = OutputOf<typeof operation>;
-
-export function view({ skills, spent, stopped }: Output): string {
+export function view({ skills, spent, stopped }: Output<"eval">): string {
   return blocks(...skills.map(skillText), spentText(spent, stopped));
 }
 
-function skillText(skill: Output["skills"][number]): string {
+function skillText(skill: Output<"eval">["skills"][number]): string {
   const { name, version, cells, arms, lift, triggers, failing, failedChecks, notes } = skill;
   const checks = new Map(Object.entries(failedChecks));
   const errored = cells.find(({ errors, failed }) => errors > 0 && failed === 0);
@@ -70,7 +67,7 @@ function cellText(cell: MeasuredCell): string {
   return parts.filter(Boolean).join(" ") || dim("not run");
 }
 
-function armTable(arms: Output["skills"][number]["arms"]): string {
+function armTable(arms: Output<"eval">["skills"][number]["arms"]): string {
   const present = ARMS.flatMap((name) => (arms[name] ? [{ name, arm: arms[name] }] : []));
   const judged = present.some(({ arm }) => arm.judgments.passed + arm.judgments.failed + arm.judgments.errors > 0);
   const rows = present.map(({ name, arm }) => [

@@ -1,6 +1,5 @@
 import { type Judgment, judgedText } from "../../core/studies.js";
-import type { operation } from "../../ops/explain.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { short } from "../../util/hash.js";
 import { oneLine, plural } from "../../util/text.js";
 import { bad, blocks, bold, bullets, findingLine, lines, section } from "../layout.js";
@@ -14,7 +13,7 @@ const USES = {
 const WAITING = { queued: "is queued", offered: "is offered as a trade, which gives some cases up", stale: "is stale" };
 const PAGES = { tracked: "is tracked", untracked: "exists, but git does not track it", missing: "does not exist" };
 
-export function view({ skills, findings }: OutputOf<typeof operation>): string {
+export function view({ skills, findings }: Output<"explain">): string {
   return blocks(
     ...skills.map(explained),
     // Without this, a ledger that cannot be read would look like one with no runs.
@@ -23,7 +22,7 @@ export function view({ skills, findings }: OutputOf<typeof operation>): string {
   );
 }
 
-function explained(skill: OutputOf<typeof operation>["skills"][number]): string {
+function explained(skill: Output<"explain">["skills"][number]): string {
   const { name, path, version, status, waiver, provenance, cases, evidence } = skill;
   const fact = (title: string, value: string, items: string[], none: string): string =>
     lines(`${bold(title)}: ${value}`, bullets(items.length > 0 ? items : [none]));

@@ -1,19 +1,16 @@
-import type { operation } from "../../ops/harvest.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { listed, plural } from "../../util/text.js";
 import { blocks, section } from "../layout.js";
 import { draftTable, ending } from "./cases-draft.js";
 
-type Output = OutputOf<typeof operation>;
-
-const REASONS: Record<keyof Output["passedOver"], string> = {
+const REASONS: Record<keyof Output<"harvest">["passedOver"], string> = {
   outage: "the agent's provider was down",
   known: "already a case or a draft, or discarded",
   needsContext: "the prompt cannot stand alone, or is too long",
   overLimit: "over --limit; run the command again for more",
 };
 
-export function view(output: Output): string {
+export function view(output: Output<"harvest">): string {
   const { files, exchanges, passedOver, unreadable, drafts } = output;
   return blocks(
     `Read ${plural(exchanges, "prompt")} in ${plural(files, "file")}.`,

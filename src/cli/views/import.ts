@@ -1,11 +1,8 @@
-import type { operation } from "../../ops/import.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { plural } from "../../util/text.js";
 import { blocks, bold, bullets, lines, warn } from "../layout.js";
 
-type Output = OutputOf<typeof operation>;
-
-export function view({ preview, files }: Output): string {
+export function view({ preview, files }: Output<"import">): string {
   if (files.length === 0) {
     return "No skill has an eval file in its own folder. `ratchet import . --preview` searches the whole repository.";
   }
@@ -27,7 +24,7 @@ export function view({ preview, files }: Output): string {
 }
 
 function describe(
-  { source, dialect, file, cases, present, checks, skipped }: Output["files"][number],
+  { source, dialect, file, cases, present, checks, skipped }: Output<"import">["files"][number],
   preview: boolean,
 ): string {
   const counts = `${plural(cases.length, "case")} with ${checks.scripted} scripted and ${plural(checks.prose, "prose check")}`;

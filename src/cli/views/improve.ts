@@ -1,7 +1,6 @@
 import { statusOf } from "../../candidate/account/account.js";
+import type { Output } from "../../ops/catalogue.js";
 import { spentText } from "../../ops/digest.js";
-import type { operation } from "../../ops/improve.js";
-import type { OutputOf } from "../../ops/operation.js";
 import { listed, oneLine } from "../../util/text.js";
 import { blocks, bold, bullets, good, lines, section, warn } from "../layout.js";
 import { accountText } from "../parts/account.js";
@@ -12,7 +11,7 @@ const OUTCOMES = {
   "nothing-to-fix": "nothing to fix",
 };
 
-export function view(improvement: OutputOf<typeof operation>): string {
+export function view(improvement: Output<"improve">): string {
   const { skill, outcome, summary, candidates, accounts, handoff, notes, spent, stopped } = improvement;
   const dropped = candidates
     .filter(({ state }) => state === "dropped")

@@ -1,5 +1,4 @@
-import type { operation } from "../../ops/init.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { groupBy } from "../../util/group.js";
 import { listed, oneLine, plural } from "../../util/text.js";
 import { bad, blocks, dim, lines, nextStep, type Shown, section, table, WIDTH } from "../layout.js";
@@ -7,7 +6,7 @@ import { bad, blocks, dim, lines, nextStep, type Shown, section, table, WIDTH } 
 const MOST_PROBLEMS = 8;
 const MOST_ROWS = 15;
 
-export function view({ written, kept, skills, next }: OutputOf<typeof operation>, { all }: Shown): string {
+export function view({ written, kept, skills, next }: Output<"init">, { all }: Shown): string {
   const fitted = (text: string): string => (all ? text : oneLine(text, WIDTH - "  - ".length));
   const problems = skills.flatMap(({ problem }) => (problem ? fitted(problem) : []));
   const told = all ? problems : problems.slice(0, MOST_PROBLEMS);

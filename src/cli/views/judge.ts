@@ -1,9 +1,8 @@
-import type { operation } from "../../ops/judge.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { short } from "../../util/hash.js";
 import { lines } from "../layout.js";
 
-export function view({ summary, record, outcome, said, agreement }: OutputOf<typeof operation>): string {
+export function view({ summary, record, outcome, said, agreement }: Output<"judge">): string {
   if (!said)
     return lines(summary, `Recorded as ${short(record)}, in mode manual. It never counts as scripted evidence.`);
   return lines(

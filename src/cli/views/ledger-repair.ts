@@ -1,8 +1,7 @@
-import type { operation } from "../../ops/ledger-repair.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { bad, bullets, findingLine, lines } from "../layout.js";
 
-export function view({ ok, done, findings, record }: OutputOf<typeof operation>): string {
+export function view({ ok, done, findings, record }: Output<"ledger repair">): string {
   return lines(
     record ? "Added a repair to the ledger, and committed it:" : ok && "The ledger is whole. Nothing was changed.",
     bullets(done),

@@ -1,10 +1,9 @@
 import { isAltered } from "../../ledger/verify.js";
-import type { operation } from "../../ops/ledger-verify.js";
-import type { OutputOf } from "../../ops/operation.js";
+import type { Output } from "../../ops/catalogue.js";
 import { plural } from "../../util/text.js";
 import { bad, findingLine, lines } from "../layout.js";
 
-export function view({ ok, records, findings }: OutputOf<typeof operation>): string {
+export function view({ ok, records, findings }: Output<"ledger verify">): string {
   const trouble = findings.some(isAltered)
     ? "The ledger is damaged: a file has been altered. No decision can be made until it is put back."
     : "Nothing has been altered, but the ledger is not whole. `ratchet ledger repair` mends what git left behind.";

@@ -1,6 +1,5 @@
 import { dollars, spending, whole } from "../../core/format.js";
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/prepare.js";
+import type { Output } from "../../ops/catalogue.js";
 import { failureText } from "../../project/criteria.js";
 import { costText } from "../../setup/prepare-plan.js";
 import { plural } from "../../util/text.js";
@@ -8,10 +7,7 @@ import { bad, blocks, bold, good, lines, section, table, warn } from "../layout.
 
 const SHOWN = 5;
 
-export function view(
-  { skills, judge, night, spent, stopped }: OutputOf<typeof operation>,
-  { all = false } = {},
-): string {
+export function view({ skills, judge, night, spent, stopped }: Output<"prepare">, { all = false } = {}): string {
   const few = (items: string[]): string[] =>
     all || items.length <= SHOWN
       ? items

@@ -1,9 +1,8 @@
+import type { Output } from "../../ops/catalogue.js";
 import { spentText } from "../../ops/digest.js";
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/propose.js";
 import { blocks } from "../layout.js";
 import { accountText } from "../parts/account.js";
 
-export function view({ account, spent }: OutputOf<typeof operation>): string {
+export function view({ account, spent }: Output<"propose">): string {
   return blocks(accountText(account), spentText(spent, null));
 }

@@ -1,9 +1,8 @@
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/publish.js";
+import type { Output } from "../../ops/catalogue.js";
 import { plural } from "../../util/text.js";
 import { blocks, bold, bullets, lines, section } from "../layout.js";
 
-export function view({ dryRun, recorded, pullRequests, ledger }: OutputOf<typeof operation>): string {
+export function view({ dryRun, recorded, pullRequests, ledger }: Output<"publish">): string {
   const entries = pullRequests.map(({ skill, action, title, url, branch, reviewers, notes, body }) =>
     lines(
       `${bold(dryRun ? `would be ${action}` : action)}  ${title ?? skill}`,

@@ -1,13 +1,10 @@
 import { statusOf } from "../../candidate/account/account.js";
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/queue.js";
+import type { Output } from "../../ops/catalogue.js";
 import { oneLine } from "../../util/text.js";
 import { blocks, bold, bullets, dim, lines } from "../layout.js";
 import { toned } from "../parts/account.js";
 
-type Output = OutputOf<typeof operation>;
-
-export function view({ candidates, offered }: Output): string {
+export function view({ candidates, offered }: Output<"queue">): string {
   if (candidates.length + offered.length === 0) return "Nothing waits.";
   return blocks(
     lines(...candidates.map(entryText)),
@@ -16,7 +13,7 @@ export function view({ candidates, offered }: Output): string {
   );
 }
 
-function entryText(candidate: Output["candidates"][number]): string {
+function entryText(candidate: Output<"queue">["candidates"][number]): string {
   const { id, skill, state, summary, parent, owners, why, moved, notes } = candidate;
   const about = [summary, parent && `builds on ${parent}`, owners.length > 0 && `for ${owners.join(" ")}`];
   const stale = moved.map(({ message }) => `${message} Run: ratchet retest ${id}`);

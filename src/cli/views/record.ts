@@ -1,8 +1,7 @@
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/record.js";
+import type { Output } from "../../ops/catalogue.js";
 import { bad, blocks, findingLine, lines, table } from "../layout.js";
 
-export function view({ records, findings }: OutputOf<typeof operation>): string {
+export function view({ records, findings }: Output<"record">): string {
   const rows = records.map(({ skill, file, passed, failed, skipped }) => [
     skill,
     file,

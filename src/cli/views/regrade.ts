@@ -1,12 +1,11 @@
 import type { Counts } from "../../core/evidence.js";
 import { score, spending } from "../../core/format.js";
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/regrade.js";
+import type { Output } from "../../ops/catalogue.js";
 import { short } from "../../util/hash.js";
 import { listed, plural } from "../../util/text.js";
 import { bad, blocks, bold, section, table } from "../layout.js";
 
-export function view({ run, skills, spent }: OutputOf<typeof operation>): string {
+export function view({ run, skills, spent }: Output<"regrade">): string {
   const parts = skills.flatMap(({ name, arms, changed, skipped, failing, errors, trials }) => [
     `${bold(name)}  ${plural(trials, "trial")} graded again`,
     arms.length > 0 &&

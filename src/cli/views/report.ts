@@ -1,9 +1,8 @@
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/report.js";
+import type { Output } from "../../ops/catalogue.js";
 import { plural } from "../../util/text.js";
 import { lines } from "../layout.js";
 
-export function view({ out, csv, skills, waiting, records }: OutputOf<typeof operation>): string {
+export function view({ out, csv, skills, waiting, records }: Output<"report">): string {
   return lines(
     out && `Wrote ${out}: ${plural(skills, "skill")}, ${plural(waiting, "candidate")} waiting.`,
     csv && `Wrote ${csv}.`,

@@ -1,10 +1,9 @@
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/show.js";
+import type { Output } from "../../ops/catalogue.js";
 import { pairsOf } from "../../tui/pairs.js";
 import { blocks, bold, dim, lines } from "../layout.js";
 import { accountText, painted, sectionText, WIDTH } from "../parts/account.js";
 
-export function view(candidate: OutputOf<typeof operation>): string {
+export function view(candidate: Output<"show">): string {
   const { account, id, evidence } = candidate;
   const pairs = pairsOf(candidate, WIDTH, Number.POSITIVE_INFINITY);
   return blocks(

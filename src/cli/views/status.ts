@@ -1,5 +1,4 @@
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/status.js";
+import type { Output } from "../../ops/catalogue.js";
 import type { Standing } from "../../standing/types.js";
 import { groupBy } from "../../util/group.js";
 import { oneLine, plural } from "../../util/text.js";
@@ -22,7 +21,7 @@ const FRAME = 11;
 const FEWEST_ROWS = 10;
 const LONGEST_NAME = 36;
 
-export function view(output: OutputOf<typeof operation>, { all }: Shown): string {
+export function view(output: Output<"status">, { all }: Shown): string {
   const { skills, next } = output;
   const findings = allFindings(output);
   const room = all ? Infinity : SCREEN - FRAME;

@@ -1,6 +1,5 @@
 import { ELSEWHERE, errorText } from "../../core/format.js";
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/transcript.js";
+import type { Output } from "../../ops/catalogue.js";
 import { line } from "../../tui/text.js";
 import { outcomeSpan, quoted, transcriptLines } from "../../tui/transcript.js";
 import { short } from "../../util/hash.js";
@@ -8,12 +7,10 @@ import { plural, shellWord } from "../../util/text.js";
 import { blocks, bold, dim, lines, type Shown } from "../layout.js";
 import { painted, WIDTH } from "../parts/account.js";
 
-type Output = OutputOf<typeof operation>;
-
 const MOST_TRIALS = 4;
 const LONGEST_STEP = 2000;
 
-export function view({ case: id, run, trials }: Output, { all }: Shown): string {
+export function view({ case: id, run, trials }: Output<"transcript">, { all }: Shown): string {
   const shown = all ? trials : trials.slice(0, MOST_TRIALS);
   const more = trials.length - shown.length;
   return blocks(
@@ -23,7 +20,7 @@ export function view({ case: id, run, trials }: Output, { all }: Shown): string 
   );
 }
 
-function trialText(id: string, trial: Output["trials"][number], limit: number): string {
+function trialText(id: string, trial: Output<"transcript">["trials"][number], limit: number): string {
   const { skill, arm, version, side, outcome, times, error, hash, transcript, grade } = trial;
   const who = arm === "without" ? `without ${skill}` : `${skill}${version ? ` ${short(version)}` : ""}, ${arm}`;
   const heading = bold(`${side ? `${side}: ` : ""}${who}: `) + painted([line(outcomeSpan(outcome))]);

@@ -1,5 +1,4 @@
-import type { OutputOf } from "../../ops/operation.js";
-import type { operation } from "../../ops/verify.js";
+import type { Output } from "../../ops/catalogue.js";
 import { bad, blocks, good, lines, type Shown } from "../layout.js";
 import { findingLines } from "../parts/findings.js";
 import { allFindings, tally } from "../parts/standing.js";
@@ -7,7 +6,7 @@ import { allFindings, tally } from "../parts/standing.js";
 const WARNING_LINES = 20;
 
 /** A CI log is read from its end, and must name every failure. */
-export function view(output: OutputOf<typeof operation>, { all }: Shown): string {
+export function view(output: Output<"verify">, { all }: Shown): string {
   const of = (level: string) => allFindings(output).filter((finding) => finding.level === level);
   return blocks(
     lines(...findingLines(of("warning"), all ? Infinity : WARNING_LINES), ...findingLines(of("error"), Infinity)),

@@ -1,10 +1,8 @@
-import { CATALOGUE, type OperationName } from "../../ops/catalogue.js";
-import type { Context, Entry, OutputOf } from "../../ops/operation.js";
+import { CATALOGUE, type OperationName, type Output } from "../../ops/catalogue.js";
+import type { Context, Entry } from "../../ops/operation.js";
 import { perform } from "../../ops/perform.js";
 import type { Estimate } from "../../run/estimate.js";
 import { messageOf } from "../../util/errors.js";
-
-type Output<Name extends OperationName> = OutputOf<Awaited<ReturnType<(typeof CATALOGUE)[Name]["load"]>>["operation"]>;
 
 export type Shown = Output<"show">;
 export type Listed = Output<"queue">["candidates"][number];
