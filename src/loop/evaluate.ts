@@ -1,6 +1,7 @@
 import type { Mode } from "../core/candidate.js";
 import type { Arm } from "../core/evidence.js";
-import { closest } from "../parse/suggest.js";
+import type { Case } from "../core/suite.js";
+import { didYouMean } from "../parse/suggest.js";
 import { type Cell, cellsOf, type Subject } from "../project/subject.js";
 import { requireBudget } from "../run/estimate.js";
 import { fill, type Measured, recordMeasurement } from "../run/measure.js";
@@ -21,26 +22,28 @@ export interface Evaluation {
   mode: Mode;
 }
 
-export function planEvaluations(subjects: Subject[], { arms, cases = [], tags = [] }: Selection): Evaluation[] {
+/** Which of `all` the ids and tags choose. It throws for one that names none of them. */
+export function caseFilter(all: Case[], { cases = [], tags = [] }: Omit<Selection, "arms">): (item: Case) => boolean {
+  const known = { case: all.map(({ id }) => id), tag: all.flatMap((item) => item.tags) };
+  for (const [noun, names] of [["case", cases] as const, ["tag", tags] as const]) {
+    const unknown = names.find((name) => !known[noun].includes(name));
+    if (unknown === undefined) continue;
+    throw new RatchetError("input", `There is no ${noun} "${unknown}".`, { fix: didYouMean(unknown, known[noun]) });
+  }
+  const whole = cases.length + tags.length === 0;
+  return (item) => whole || cases.includes(item.id) || item.tags.some((tag) => tags.includes(tag));
+}
+
+export function planEvaluations(subjects: Subject[], selection: Selection): Evaluation[] {
   const all = subjects.flatMap(({ suite }) => suite.cases);
-  requireKnown(
-    "case",
-    cases,
-    all.map((each) => each.id),
-  );
-  requireKnown(
-    "tag",
-    tags,
-    all.flatMap((each) => each.tags),
-  );
-  const chosen = cases.length + tags.length > 0;
+  const isChosen = caseFilter(all, selection);
+  const mode: Mode = selection.cases?.length || selection.tags?.length ? "manual" : "eval";
   return subjects
-    .map((subject): Evaluation => {
-      const picked = subject.suite.cases.filter(
-        (each) => !chosen || cases.includes(each.id) || each.tags.some((tag) => tags.includes(tag)),
-      );
-      return { subject, cells: cellsOf(subject, arms, picked), mode: chosen ? "manual" : "eval" };
-    })
+    .map((subject) => ({
+      subject,
+      mode,
+      cells: cellsOf(subject, selection.arms, subject.suite.cases.filter(isChosen)),
+    }))
     .filter(({ cells }) => cells.length > 0);
 }
 
@@ -65,11 +68,4 @@ export async function evaluate(
     const measured = await recordMeasurement(run, subject, side, cells, mode);
     return { name: subject.skill.name, version: subject.skill.version, ...measured };
   });
-}
-
-function requireKnown(noun: string, asked: string[], known: string[]): void {
-  const unknown = asked.find((name) => !known.includes(name));
-  if (unknown === undefined) return;
-  const near = closest(unknown, known);
-  throw new RatchetError("input", `There is no ${noun} "${unknown}".`, { fix: near && `Did you mean "${near}"?` });
 }

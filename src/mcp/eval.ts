@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { Spent } from "../core/events.js";
 import type { Stop } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { GradedTranscript, loadTranscript } from "../ledger/transcripts.js";
+import { caseFilter } from "../loop/evaluate.js";
 import { operation } from "../ops/eval.js";
-import { closest } from "../parse/suggest.js";
 import type { Project } from "../project/project.js";
+import { addSpent, NOTHING_SPENT } from "../trial/journal.js";
 import { AgentSafeError, withSafeErrors } from "./errors.js";
 import { regressionCases } from "./skills.js";
 import { call, defineTool } from "./tool.js";
@@ -47,7 +47,7 @@ export const evaluate = defineTool({
     const budget = budgetOf(project, asked);
     const deadline = Date.now() + budget.minutes * 60_000;
     const skills: z.output<typeof Measured>[] = [];
-    let spent: Spent = { calls: 0, trials: 0, tokens: 0, usd: 0 };
+    let spent = NOTHING_SPENT;
     let stopped: Stop | null = null;
     // One skill at a time: `cases` holds for every skill, and one's regression id may be another's held-out id.
     for (const { skill, cases } of await choose(project, asked)) {
@@ -60,7 +60,7 @@ export const evaluate = defineTool({
       const bounded = { skills: [skill.path], cases, arms, repeats, maxCalls, maxUsd, maxMinutes };
       const part = await call(operation, bounded, context);
       skills.push(...part.skills);
-      spent = sum(spent, part.spent);
+      spent = addSpent(spent, part.spent);
       stopped = part.stopped;
     }
     const failed = skills.flatMap(({ cells }) => cells).filter((cell) => cell.arm !== "without" && cell.failed > 0);
@@ -84,7 +84,6 @@ function budgetOf({ config }: Project, asked: Asked): { calls: number; usd: numb
 
 /** Each skill with the ids to run. A held-out id or tag is answered exactly as one that does not exist. */
 async function choose(project: Project, asked: Asked): Promise<{ skill: Skill; cases: string[] }[]> {
-  const { cases = [], tags = [] } = asked;
   const named = await withSafeErrors(() => asked.skills.map((name) => project.skill(name)));
   const skills = new Set(named.length > 0 ? named : project.skills.filter(({ valid }) => valid));
   const suites = await Promise.all(
@@ -95,29 +94,8 @@ async function choose(project: Project, asked: Asked): Promise<{ skill: Skill; c
   const all = suites.flatMap(({ visible }) => visible);
   if (all.length === 0) throw new AgentSafeError("input", "No skill has regression cases.");
 
-  const known = { case: all.map(({ id }) => id), tag: all.flatMap((each) => each.tags) };
-  for (const [noun, names] of [["case", cases] as const, ["tag", tags] as const]) {
-    const unknown = names.find((name) => !known[noun].includes(name));
-    if (unknown === undefined) continue;
-    const near = closest(unknown, known[noun]);
-    throw new AgentSafeError("input", `There is no ${noun} "${unknown}".${near ? ` Did you mean "${near}"?` : ""}`);
-  }
-  const whole = cases.length + tags.length === 0;
+  const isChosen = await withSafeErrors(() => caseFilter(all, asked));
   return suites
-    .map(({ skill, visible }) => ({
-      skill,
-      cases: visible
-        .filter((each) => whole || cases.includes(each.id) || each.tags.some((tag) => tags.includes(tag)))
-        .map(({ id }) => id),
-    }))
+    .map(({ skill, visible }) => ({ skill, cases: visible.filter(isChosen).map(({ id }) => id) }))
     .filter((each) => each.cases.length > 0);
-}
-
-function sum(a: Spent, b: Spent): Spent {
-  return {
-    calls: a.calls + b.calls,
-    trials: a.trials + b.trials,
-    tokens: a.tokens + b.tokens,
-    usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
-  };
 }

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { codeOf, messageOf, RatchetError } from "../util/errors.js";
 import { GitError } from "../util/git.js";
 import type { Context, ExitCode, Operation } from "./operation.js";
@@ -17,22 +18,12 @@ export async function perform(
   context: Context,
   nameOf = (key: string): string => key,
 ): Promise<Performed> {
-  const parsed = operation.input.safeParse(raw ?? {}, {
-    error: (issue) => (issue.input === undefined ? "It is required" : undefined),
-  });
-  if (!parsed.success) {
-    const [issue] = parsed.error.issues;
-    const key = issue?.path[0];
-    throw new RatchetError(
-      "input",
-      `${key === undefined ? "" : `${nameOf(String(key))}: `}${issue?.message.replace(/\.$/, "")}.`,
-    );
-  }
+  const input = parseInput(operation.input, raw, nameOf);
   try {
-    if (parsed.data.dryRun && operation.estimate) {
-      return { output: await operation.estimate(parsed.data, context), exitCode: 0, dryRun: true };
+    if (input.dryRun && operation.estimate) {
+      return { output: await operation.estimate(input, context), exitCode: 0, dryRun: true };
     }
-    const output = await operation.run(parsed.data, context);
+    const output = await operation.run(input, context);
     return { output, exitCode: operation.exitCode?.(output) ?? 0, dryRun: false };
   } catch (cause) {
     if (cause instanceof GitError) throw new RatchetError("incomplete", cause.message, { cause });
@@ -40,4 +31,14 @@ export async function perform(
     const fix = `Mend that and run the command again${operation.estimate ? " with --resume" : ""}.`;
     throw new RatchetError("incomplete", `${messageOf(cause)}.`, { cause, fix });
   }
+}
+
+export function parseInput<T>(schema: z.ZodType<T>, raw: unknown, nameOf: (key: string) => string): T {
+  const parsed = schema.safeParse(raw ?? {}, {
+    error: (issue) => (issue.input === undefined ? "It is required" : undefined),
+  });
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const key = issue?.path[0] === undefined ? "" : `${nameOf(String(issue.path[0]))}: `;
+  throw new RatchetError("input", `${key}${issue?.message.replace(/\.$/, "")}.`);
 }

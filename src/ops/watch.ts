@@ -5,10 +5,12 @@ import { type Saves, type Snapshot, snapshot, type Target, watchSaves } from "..
 import { locate, openProject } from "../project/project.js";
 import type { Estimate } from "../run/estimate.js";
 import { pickSkill } from "../skill/find.js";
+import { addSpent, NOTHING_SPENT } from "../trial/journal.js";
 import { messageOf, RatchetError } from "../util/errors.js";
+import type { Output } from "./catalogue.js";
 import { operation as evaluation } from "./eval.js";
 import { spendingFlags } from "./inputs.js";
-import type { Context, OutputOf } from "./operation.js";
+import type { Context } from "./operation.js";
 import { perform } from "./perform.js";
 import { operation as verification } from "./verify.js";
 
@@ -22,7 +24,7 @@ export const WatchInput = z.strictObject({
   maxMinutes: flags.maxMinutes.describe("Bound on minutes, for each check"),
 });
 type Asked = z.output<typeof WatchInput>;
-type Evaluated = OutputOf<typeof evaluation>;
+type Evaluated = Output<"eval">;
 
 export type WatchReport =
   | { type: "checking"; skills: string[] }
@@ -69,7 +71,7 @@ class Watcher {
   readonly #report: (news: WatchReport) => Promise<void>;
   /** The fingerprint that each skill was last reported on. */
   #reported = new Map<string, string>();
-  #spent: Spent = { calls: 0, trials: 0, tokens: 0, usd: 0 };
+  #spent = NOTHING_SPENT;
   #pricedUsd = 0;
   #saidWaiting = false;
 
@@ -140,7 +142,7 @@ class Watcher {
 
   async #evaluate(asked: Asked, signal: AbortSignal): Promise<Evaluated | RatchetError> {
     const input = { ...asked, arms: ARMS };
-    let spent: Spent | undefined;
+    let spent = NOTHING_SPENT;
     const emit: Emit = (event) => {
       if (event.type === "trial") spent = event.spent;
       this.#context.emit(event);
@@ -153,15 +155,9 @@ class Watcher {
       if (error instanceof RatchetError) return error;
       throw error;
     } finally {
-      if (spent) this.#charge(spent);
+      this.#spent = addSpent(this.#spent, spent);
+      this.#pricedUsd += spent.usd ?? 0;
     }
-  }
-
-  #charge({ calls, trials, tokens, usd }: Spent): void {
-    const sum = this.#spent;
-    this.#pricedUsd += usd ?? 0;
-    const total = sum.usd === null || usd === null ? null : this.#pricedUsd;
-    this.#spent = { calls: sum.calls + calls, trials: sum.trials + trials, tokens: sum.tokens + tokens, usd: total };
   }
 
   async #untilChanged(targets: Target[], since: number, signal: AbortSignal): Promise<void> {
@@ -184,9 +180,7 @@ class Watcher {
   async #findings(targets: Target[]): Promise<Finding[]> {
     const { provider, model } = this.#asked;
     try {
-      const verified = (await perform(verification, { provider, model }, this.#context)).output as OutputOf<
-        typeof verification
-      >;
+      const verified = (await perform(verification, { provider, model }, this.#context)).output as Output<"verify">;
       const own = verified.skills.filter(({ path }) => targets.some(({ skill }) => skill?.path === path));
       return [...own.flatMap(({ findings }) => findings), ...verified.findings];
     } catch (error) {

@@ -11,3 +11,8 @@ export function closest(word: string, known: readonly string[]): string | undefi
   }
   return best;
 }
+
+export function didYouMean(word: string, known: readonly string[]): string | undefined {
+  const near = closest(word, known);
+  return near && `Did you mean "${near}"?`;
+}

@@ -8,9 +8,10 @@ import { recordsOf } from "../core/record.js";
 import { type Skill, sharedHash } from "../core/skill.js";
 import type { Suite } from "../core/suite.js";
 import { DEFAULT_LOCAL_MODEL } from "../model/local/default.js";
-import { RatchetError } from "../util/errors.js";
+import { onProblem } from "../util/errors.js";
 import { hashFiles, isInside } from "../util/files.js";
 import { hashOf, sha256 } from "../util/hash.js";
+import { oncePer } from "../util/once.js";
 import { type Deployment, sharedDeployments } from "./deployments.js";
 import { overrulings } from "./judge-records.js";
 import type { Project } from "./project.js";
@@ -26,8 +27,7 @@ interface Common {
   judged: string[];
 }
 
-const known = new WeakMap<Project, AgentBindings>();
-const commons = new WeakMap<Project, Map<string, Promise<Common>>>();
+const commonsOf = oncePer((_project: Project) => new Map<string, Promise<Common>>());
 
 /** What a skill's evidence would be bound to if it were taken now. */
 export async function bindingsOf(project: Project, skill: Skill): Promise<Bindings> {
@@ -64,10 +64,10 @@ export function withLoaded({ config, skills }: Project, bindings: Bindings, load
 }
 
 function commonTo(project: Project, deployments: Deployment[]): Promise<Common> {
-  const byNames = commons.get(project) ?? new Map<string, Promise<Common>>();
+  const byNames = commonsOf(project);
   const key = JSON.stringify(deployments.map(({ name }) => name));
   const common = byNames.get(key) ?? readCommon(project, deployments);
-  commons.set(project, byNames.set(key, common));
+  byNames.set(key, common);
   return common;
 }
 
@@ -92,23 +92,12 @@ async function readCommon(project: Project, deployments: Deployment[]): Promise<
   return { members, roster, judged, deployments: boundHash(hashOf(names)) };
 }
 
-export function agentBindings(project: Project): AgentBindings {
-  const bindings = known.get(project) ?? readAgentBindings(project);
-  known.set(project, bindings);
-  return bindings;
-}
-
 /** A suite that cannot be read is bound as absent, so that one broken file does not hide every other skill. */
-export async function suiteOrNull(project: Project, skill: Skill): Promise<Suite | null> {
-  try {
-    return await project.suite(skill);
-  } catch (error) {
-    if (error instanceof RatchetError) return null;
-    throw error;
-  }
+export function suiteOrNull(project: Project, skill: Skill): Promise<Suite | null> {
+  return project.suite(skill).catch(onProblem(() => null));
 }
 
-function readAgentBindings({ root, config, ledger, answered }: Project): AgentBindings {
+export const agentBindings = oncePer(({ root, config, ledger, answered }: Project): AgentBindings => {
   if (!config.agent) return { agent: null, model: null, answered: [] };
   const agent = hashOf([roleHash(root, config.agent), config.sandbox]);
   const model = config.agent.model ?? (config.agent.provider === "local" ? DEFAULT_LOCAL_MODEL : null);
@@ -116,7 +105,7 @@ function readAgentBindings({ root, config, ledger, answered }: Project): AgentBi
     (run) => run.agent === agent && run.model === model && run.answered.length > 0,
   );
   return { agent, model, answered: answered ?? latest?.answered ?? [] };
-}
+});
 
 /** How a role signs in and is reached does not change what it answers, may differ between clones, and may be secret. */
 export function roleHash(root: string, role: Role): string {

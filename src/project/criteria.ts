@@ -1,4 +1,5 @@
 // Which prose criteria may gate, and what the judge is shown with them.
+
 import { z } from "zod";
 import { type Criterion, criteriaOf, type Example, gates } from "../core/grade.js";
 import type { Case, Suite } from "../core/suite.js";
@@ -6,6 +7,7 @@ import { describeCheck } from "../grade/describe.js";
 import { FLAWS } from "../grade/probe.js";
 import { hashFiles } from "../util/files.js";
 import { hashOf } from "../util/hash.js";
+import { oncePer } from "../util/once.js";
 import { oneLine } from "../util/text.js";
 import { roleHash } from "./bindings.js";
 import { correctionsOf, probesOf } from "./judge-records.js";
@@ -13,16 +15,10 @@ import type { Project } from "./project.js";
 
 const EXAMPLES_SHOWN = 3;
 
-const judgeKeys = new WeakMap<Project, string>();
-
 /** Covers what decides the judge's answers. Null with no judge. */
-export function judgeKey(project: Project): string | null {
-  const { judge } = project.config;
-  if (!judge) return null;
-  const key = judgeKeys.get(project) ?? hashOf([judge.model, roleHash(project.root, { ...judge, timeout: undefined })]);
-  judgeKeys.set(project, key);
-  return key;
-}
+export const judgeKey = oncePer(({ root, config: { judge } }: Project): string | null =>
+  judge ? hashOf([judge.model, roleHash(root, { ...judge, timeout: undefined })]) : null,
+);
 
 /** Covers the judge, the criterion and what the judge is shown with it; not the case's id, set or other checks. */
 export function probeKey(project: Project, item: Case, { criterion, negated }: Criterion): string {

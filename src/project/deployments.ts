@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
 import type { Skill } from "../core/skill.js";
-import { pickSkill } from "../skill/find.js";
+import { pickSkill, usableByName } from "../skill/find.js";
 import { RatchetError } from "../util/errors.js";
 import { groupBy } from "../util/group.js";
+import { oncePer } from "../util/once.js";
 import type { Project } from "./project.js";
 
 export interface Deployment {
@@ -12,13 +13,6 @@ export interface Deployment {
   /** The usable skills, one for each name. */
   members: Skill[];
 }
-
-interface Deployments {
-  all: Deployment[];
-  byMember: Map<string, Deployment[]>;
-}
-
-const known = new WeakMap<Project, Deployments>();
 
 export function allDeployments(project: Project): Deployment[] {
   return readOnce(project).all;
@@ -37,31 +31,18 @@ export function sharedDeployments(project: Project, skill: Skill): Deployment[] 
   return readOnce(project).byMember.get(skill.name) ?? [];
 }
 
-function readOnce(project: Project): Deployments {
-  let deployments = known.get(project);
-  if (!deployments) {
-    const all = readDeployments(project);
-    const namesOf = ({ members }: Deployment): string[] => members.map(({ name }) => name);
-    const shared = all.filter(({ members }) => members.length > 1);
-    const distinct = [...groupBy(shared, (each) => [namesOf(each).join("/")]).values()].flatMap(
-      (same) => same[0] ?? [],
-    );
-    deployments = { all, byMember: groupBy(distinct, namesOf) };
-    known.set(project, deployments);
-  }
-  return deployments;
-}
+const readOnce = oncePer((project: Project) => {
+  const all = readDeployments(project);
+  const namesOf = ({ members }: Deployment): string[] => members.map(({ name }) => name);
+  const shared = all.filter(({ members }) => members.length > 1);
+  const distinct = [...groupBy(shared, (each) => [namesOf(each).join("/")]).values()].flatMap((same) => same[0] ?? []);
+  return { all, byMember: groupBy(distinct, namesOf) };
+});
 
 function readDeployments(project: Project): Deployment[] {
   const { skills, config } = project;
   const usable = (members: Skill[]): Skill[] => {
-    const byName = new Map(
-      members
-        .filter((skill) => skill.valid)
-        .map((skill) => [skill.name, skill] as const)
-        .reverse(),
-    );
-    return [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+    return [...usableByName(members).values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   };
   if (!config.deployments) return [{ name: "all", members: usable(skills) }];
   const byName = new Map(skills.map((skill) => [skill.name, skill] as const).reverse());

@@ -8,20 +8,14 @@ import { loadTranscript } from "../ledger/transcripts.js";
 import { readFolder } from "../skill/read-folder.js";
 import { suiteFolder } from "../suite/load.js";
 import { RatchetError } from "../util/errors.js";
+import { oncePer } from "../util/once.js";
 import type { Project } from "./project.js";
 
-const screens = new WeakMap<Project, Promise<HeldoutScreen>>();
-
 /** The screen for the held-out cases of every skill, also those that never ship with the one being improved. */
-export function screenOf(project: Project): Promise<HeldoutScreen> {
-  const screen =
-    screens.get(project) ??
-    Promise.all(project.skills.map((skill) => casesOf(project, skill))).then((cases) =>
-      heldoutScreen(cases.flat(), () => answersShown(project)),
-    );
-  screens.set(project, screen);
-  return screen;
-}
+export const screenOf = oncePer(async (project: Project): Promise<HeldoutScreen> => {
+  const cases = await Promise.all(project.skills.map((skill) => casesOf(project, skill)));
+  return heldoutScreen(cases.flat(), () => answersShown(project));
+});
 
 /** A suite that does not load keeps its secrets: its held-out folder counts as the files of one case. */
 async function casesOf(project: Project, skill: Skill): Promise<Case[]> {

@@ -5,6 +5,7 @@ import { CONFIG_FILE } from "../core/config.js";
 import type { LedgerRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { closest } from "../parse/suggest.js";
+import { usableByName } from "../skill/find.js";
 import { RatchetError } from "../util/errors.js";
 import { bindingsOf } from "./bindings.js";
 import type { Project } from "./project.js";
@@ -38,12 +39,7 @@ export async function candidatesOf(
   history = historyOf(project),
 ): Promise<Candidate[]> {
   const bindings = new Map<string, Bindings>();
-  const skills = new Map(
-    project.skills
-      .filter((skill) => skill.valid)
-      .map((skill) => [skill.name, skill] as const)
-      .reverse(),
-  );
+  const skills = usableByName(project.skills);
   const candidates: Candidate[] = [];
   for (const verdict of verdicts) {
     const skill = skills.get(verdict.skill);

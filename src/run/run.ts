@@ -20,6 +20,8 @@ import { graded, recaller } from "./recall.js";
 import type { Slot } from "./side.js";
 import type { Source } from "./source.js";
 
+type Study = BodyOf<"study">;
+
 export interface RunOptions extends Placement {
   command: string;
   /** The arguments that tell this command's interrupted run from another's. Bounds are not among them. */
@@ -168,6 +170,11 @@ export class Run implements Source {
   /** Appends a record, unless this run wrote the same one before it was interrupted. */
   record<T extends RecordType>(body: { type: T } & BodyOf<T>): LedgerRecord<T> {
     return (this.#recorded.get(contentOf(body)) ?? this.project.ledger.append<T>(body)) as LedgerRecord<T>;
+  }
+
+  /** Records what a study found of one skill. */
+  study(kind: string, skill: string, found: Pick<Study, "bindings" | "summary" | "detail"> & Partial<Study>): void {
+    this.record({ type: "study", kind, run: this.id, skill, mode: "eval", consulted: [], ...found });
   }
 
   /** Before the trials that need it, so that the probe does not count against their deadlines. */

@@ -5,7 +5,7 @@ import type { Finding } from "../core/finding.js";
 import { isJunk, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
 import { namesOf, type Skill } from "../core/skill.js";
 import { decode } from "../parse/decode.js";
-import { closest } from "../parse/suggest.js";
+import { didYouMean } from "../parse/suggest.js";
 import { RatchetError } from "../util/errors.js";
 import { isInside, relativePath } from "../util/files.js";
 import { groupBy } from "../util/group.js";
@@ -147,11 +147,10 @@ export function pickSkill(skills: Skill[], name: string): Skill {
   }
   if (matches[0]) return matches[0];
   const names = [...new Set(skills.map((skill) => skill.name))];
-  const likely = closest(name, names);
   const fix = names.length
     ? `The skills are: ${listed(names, 10)}.`
     : `No skill was found: add skills/<name>/SKILL.md, or set \`skills\` in ${CONFIG_FILE}.`;
-  throw new RatchetError("input", `There is no skill "${name}".`, { fix: likely ? `Did you mean "${likely}"?` : fix });
+  throw new RatchetError("input", `There is no skill "${name}".`, { fix: didYouMean(name, names) ?? fix });
 }
 
 function defaultFolders(root: string): string[] {
@@ -188,4 +187,10 @@ function peek(file: string): string {
   } catch {
     return "";
   }
+}
+
+/** The skills that can be used. Of two with one name, the first stands. */
+export function usableByName(skills: Skill[]): Map<string, Skill> {
+  const usable = skills.filter(({ valid }) => valid);
+  return new Map(usable.reverse().map((skill) => [skill.name, skill]));
 }

@@ -3,6 +3,7 @@ import { dirname, join, posix } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
 import { namesIn, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
 import type { Project } from "../project/project.js";
+import { usableByName } from "../skill/find.js";
 import { cataloguePage, GENERATED, pageOf, skillPage } from "../standing/page.js";
 import { RatchetError } from "../util/errors.js";
 import { isInside, writeAtomic } from "../util/files.js";
@@ -15,9 +16,8 @@ export function writePages(project: Project): { path: string; state: (typeof PAG
   const { root, skills, config } = project;
   const folder = posix.join(config.standing.docs, ".");
   requireUsable(project, folder);
-  const usable = skills.filter(
-    (skill, index) => skill.valid && !skills.slice(0, index).some((other) => other.valid && other.name === skill.name),
-  );
+  const byName = usableByName(skills);
+  const usable = skills.filter((skill) => byName.get(skill.name) === skill);
   const pages = new Map(usable.map((skill) => [pageOf(folder, skill.name), skillPage(folder, skill)]));
   pages.set(posix.join(folder, "README.md"), cataloguePage(usable));
 

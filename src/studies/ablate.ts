@@ -79,15 +79,9 @@ export async function ablateSkill(
   };
   const count = (effect: string): number => found.instructions.filter((each) => each.effect === effect).length;
   if (cells.some((cell) => rateOf(side, cell) !== null)) {
-    run.record({
-      type: "study",
-      kind: "ablation",
-      run: run.id,
-      skill: skill.name,
-      mode: "eval",
+    run.study("ablation", skill.name, {
       bindings: run.bound(bindings),
       summary: `Of ${plural(text.all.length, "instruction")}, ${count("needed")} needed and ${count("harmful")} harmful${complete ? "" : " (incomplete)"}.`,
-      consulted: [],
       detail,
     });
   }

@@ -87,15 +87,9 @@ export async function calibrateSkill(run: Run, { subject, own }: Baseline): Prom
         "The costs leave out the cases of co-deployed skills, which the gate also guards.",
     ].filter((note) => note !== false),
   };
-  run.record({
-    type: "study",
-    kind: "calibration",
-    run: run.id,
-    skill: name,
-    mode: "eval",
+  run.study("calibration", name, {
     bindings: run.bound(subject.bindings),
     summary: `Noise of ${Math.round(result.noise * 100)} points; ${plural(measured.flaky.length, "flaky cell")} of ${own.length}.`,
-    consulted: [],
     detail: calibrated,
   });
   return calibrated;

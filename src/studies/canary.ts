@@ -109,11 +109,7 @@ export async function runCanary(run: Run, { subject, reference, cells, uncovered
 
   const heldout = cells.filter((cell) => cell.name.set === "heldout" && reference.bindings.skill !== version);
   if (rows.some((row) => size(row.now) > 0)) {
-    run.record({
-      type: "study",
-      kind: "canary",
-      run: run.id,
-      skill: name,
+    run.study("canary", name, {
       mode: "canary",
       bindings,
       summary: `${verdict}. ${reasons.join(" ")}`,

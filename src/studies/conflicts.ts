@@ -2,7 +2,7 @@ import { z } from "zod";
 import { boundHash } from "../core/bindings.js";
 import { CONFIG_FILE } from "../core/config.js";
 import { Conflict } from "../core/studies.js";
-import { closest } from "../parse/suggest.js";
+import { didYouMean } from "../parse/suggest.js";
 import { bindingsOf } from "../project/bindings.js";
 import { allDeployments, type Deployment } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
@@ -47,8 +47,7 @@ export async function deploymentsToSearch(project: Project, asked: string | unde
   const all = allDeployments(project);
   const names = all.map(({ name }) => name);
   if (asked !== undefined && !names.includes(asked)) {
-    const near = closest(asked, names);
-    const fix = near ? `Did you mean "${near}"?` : `The deployments are: ${listed(names, 10)}.`;
+    const fix = didYouMean(asked, names) ?? `The deployments are: ${listed(names, 10)}.`;
     throw new RatchetError("input", `There is no deployment "${asked}".`, { file: CONFIG_FILE, fix });
   }
   const planned: DeploymentCells[] = [];
@@ -85,12 +84,7 @@ export async function searchDeployment(
     if (!own.some((cell) => rateOf(side, cell) !== null)) continue;
     const culprits = [...new Set(conflicts.flatMap((conflict) => conflict.culprits))];
     const found = `${plural(conflicts.length, "conflict")} in the deployment ${name}${culprits.length > 0 ? `, with ${listed(culprits)}` : ""}`;
-    run.record({
-      type: "study",
-      kind: "conflicts",
-      run: run.id,
-      skill: skill.name,
-      mode: "eval",
+    run.study("conflicts", skill.name, {
       bindings: run.bound(await bindingsOf(run.project, skill)),
       summary: `${found}${complete ? "" : " (incomplete)"}.`,
       consulted,

@@ -8,7 +8,7 @@ import { identity } from "../decide/decisions.js";
 import { describeCheck } from "../grade/describe.js";
 import { showWork } from "../grade/work.js";
 import { loadTranscript } from "../ledger/transcripts.js";
-import { closest } from "../parse/suggest.js";
+import { didYouMean } from "../parse/suggest.js";
 import { bindingsOf } from "../project/bindings.js";
 import { judgeKey } from "../project/criteria.js";
 import type { Project } from "../project/project.js";
@@ -38,10 +38,8 @@ export async function recordJudgment(
     throw new RatchetError("input", `The run ${run} has no trial of ${skill.name}.`);
   const ids = run === null ? suite.cases.map(({ id }) => id) : trials.map((trial) => trial.case);
   if (asked.case !== null && !ids.includes(asked.case)) {
-    const near = closest(asked.case, ids);
-    throw new RatchetError("input", `${run === null ? skill.name : `The run ${run}`} has no case "${asked.case}".`, {
-      fix: near && `Did you mean "${near}"?`,
-    });
+    const where = run === null ? skill.name : `The run ${run}`;
+    throw new RatchetError("input", `${where} has no case "${asked.case}".`, { fix: didYouMean(asked.case, ids) });
   }
 
   const item = suite.cases.find(({ id }) => id === asked.case);
@@ -84,13 +82,8 @@ function rulingOn(
       ].find((some) => some.length > 0) ?? []);
   if (!found || another) {
     const numbered = criteria.map(({ criterion }, index) => `\n  ${index + 1}. ${oneLine(criterion, 100)}`).join("");
-    throw new RatchetError(
-      "input",
-      `The case "${item.id}" has ${another ? "several criteria with" : "no criterion"} "${words}".`,
-      {
-        fix: numbered && `Give its number:${numbered}`,
-      },
-    );
+    const problem = `The case "${item.id}" has ${another ? "several criteria with" : "no criterion"} "${words}".`;
+    throw new RatchetError("input", problem, { fix: numbered && `Give its number:${numbered}` });
   }
   const criterion = describeCheck(found);
   const runs = asked.run ? [asked.run] : recordsOf(project.ledger.records(), "run").map(({ run }) => run);
@@ -105,16 +98,9 @@ function rulingOn(
       const graded = loadTranscript(project.root, hash, run);
       const said = graded?.grade.judgments.find(({ check }) => check === criterion)?.outcome;
       const isUsable = graded?.transcript.input === item.input && (said === "pass" || said === "fail");
-      return isUsable
-        ? [
-            {
-              transcript: hash,
-              said,
-              work: showWork(graded.transcript, EXAMPLE_ROOM),
-              output: graded.transcript.output,
-            },
-          ]
-        : [];
+      if (!isUsable) return [];
+      const { output } = graded.transcript;
+      return [{ transcript: hash, said, work: showWork(graded.transcript, EXAMPLE_ROOM), output }];
     });
     // A ruling on an answer that the owner never read would teach the judge something false.
     if (new Set(judged.map(({ work }) => work)).size > 1) {

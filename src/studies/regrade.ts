@@ -55,15 +55,9 @@ export async function regrade(run: Run, source: string, plans: Regrading[], sign
     results.push(result);
     if (!subject || result.trials === 0) continue;
     const changed = result.changed.reduce((sum, row) => sum + row.trials, 0);
-    run.record({
-      type: "study",
-      kind: "regrade",
-      run: run.id,
-      skill: plan.name,
-      mode: "eval",
+    run.study("regrade", plan.name, {
       bindings: await bindingsOf(run.project, subject.skill),
       summary: `${plural(result.trials, "trial")} of the run ${source} graded again: ${changed} changed, ${plural(result.errors.length, "error")}.`,
-      consulted: [],
       detail: { run: source, ...result },
     });
   }

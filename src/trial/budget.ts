@@ -9,7 +9,6 @@ const SILENCE_MS = 120_000;
 export class Budget {
   #calls = 0;
   #usd = 0;
-  #share = 1;
   #refused: Stop | null = null;
   #answered = false;
   /** When the first call since the latest answer was made. */
@@ -30,7 +29,7 @@ export class Budget {
   }
 
   get callsLeft(): number {
-    return Math.max(0, Math.floor(this.#config.budget.calls * this.#share) - this.#calls);
+    return Math.max(0, this.#config.budget.calls - this.#calls);
   }
 
   /** Whether calls were made and none was answered, ever or in the last two minutes. */
@@ -42,15 +41,9 @@ export class Budget {
     const { usd, minutes } = this.#config.budget;
     return {
       calls: this.callsLeft,
-      usd: Math.max(0, usd * this.#share - this.#usd),
-      minutes: Math.max(0, minutes * this.#share - (Date.now() - this.#started) / 60_000),
+      usd: Math.max(0, usd - this.#usd),
+      minutes: Math.max(0, minutes - (Date.now() - this.#started) / 60_000),
     };
-  }
-
-  /** Allows only this share of each bound from now on, to keep the rest for later work. */
-  allow(share: number): void {
-    this.#share = share;
-    this.#refused = null;
   }
 
   claim(): Fault | null {

@@ -59,11 +59,11 @@ export function addDollars(a: number | null, b: number | null): number | null {
   return a === null || b === null ? null : Math.round((a + b) * 1e9) / 1e9;
 }
 
-function add(spent: Spent, line: Line): Spent {
-  return {
-    calls: spent.calls + line.calls,
-    trials: spent.trials + Number(line.type === "trial"),
-    tokens: spent.tokens + line.tokens,
-    usd: addDollars(spent.usd, line.usd),
-  };
+export function addSpent(a: Spent, b: Spent): Spent {
+  const usd = addDollars(a.usd, b.usd);
+  return { calls: a.calls + b.calls, trials: a.trials + b.trials, tokens: a.tokens + b.tokens, usd };
+}
+
+function add(spent: Spent, { type, calls, tokens, usd }: Line): Spent {
+  return addSpent(spent, { calls, trials: Number(type === "trial"), tokens, usd });
 }

@@ -1,7 +1,6 @@
 import { caseLabel, inOrderOfInterest } from "../candidate/account/moves.js";
 import { armLabel, score } from "../core/format.js";
-import type { OutputOf } from "../ops/operation.js";
-import type { operation } from "../ops/show.js";
+import type { Output } from "../ops/catalogue.js";
 import { cutMiddle } from "../util/text.js";
 import { type Line, line, span } from "./text.js";
 import { outcomeSpan, quoted, transcriptLines } from "./transcript.js";
@@ -14,11 +13,7 @@ export interface Pair {
 }
 
 /** For each case whose transcripts `show` gave, one trial from before the change and one from after. */
-export function pairsOf(
-  { skill, evidence, transcripts }: OutputOf<typeof operation>,
-  width: number,
-  limit: number,
-): Pair[] {
+export function pairsOf({ skill, evidence, transcripts }: Output<"show">, width: number, limit: number): Pair[] {
   const seen = new Set<string>();
   return inOrderOfInterest(evidence?.cells ?? [], skill).flatMap((cell) => {
     const [before, after] = [cell.before, cell.after].map(({ transcript }) => transcripts[transcript ?? ""]);

@@ -31,6 +31,14 @@ export class RatchetError extends Error {
   }
 }
 
+/** For `catch`: handles a problem that the user can act on, and lets every other error through. */
+export function onProblem<T>(handle: (problem: RatchetError) => T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof RatchetError) return handle(error);
+    throw error;
+  };
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

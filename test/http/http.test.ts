@@ -79,6 +79,7 @@ describe("the routes", () => {
     "heldout split": "rewrites case files for a person to commit",
     "heldout rotate": "rewrites case files for a person to commit",
     "receipt verify": "reads any path",
+    transcript: "reads answers that were never committed",
   };
 
   it("cover every operation that is not knowingly left out", () => {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { isPrivate } from "../../http/access.js";
 import { listen } from "../../http/listen.js";
+import { parseInput } from "../../ops/perform.js";
 import { openProject } from "../../project/project.js";
 import { RatchetError } from "../../util/errors.js";
 import { printJson } from "../errors.js";
@@ -20,12 +21,7 @@ const input = z.object({
 export const setup: Setup = (command) => {
   const { read, nameOf } = declareInput(command, { input });
   return async ({ directory, json }) => {
-    const flags = input.safeParse(read());
-    if (!flags.success) {
-      const [issue] = flags.error.issues;
-      throw new RatchetError("input", `${nameOf(String(issue?.path[0]))}: ${issue?.message}.`);
-    }
-    const { port, host, allowHost } = flags.data;
+    const { port, host, allowHost } = parseInput(input, read(), nameOf);
     const { root } = await openProject(directory);
     const given = takeToken();
     const access = { host, allowHosts: allowHost, token: given ?? randomBytes(24).toString("base64url") };

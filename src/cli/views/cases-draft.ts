@@ -1,6 +1,7 @@
 import type { Drafted, Drop } from "../../cases/drafter.js";
 import { spending } from "../../core/format.js";
 import type { Output } from "../../ops/catalogue.js";
+import { groupBy } from "../../util/group.js";
 import { plural } from "../../util/text.js";
 import { blocks, lines, section, table, warn } from "../layout.js";
 
@@ -24,11 +25,7 @@ export function view(output: Output<"cases draft">): string {
 }
 
 export function draftTable(drafts: Drafted["drafts"]): string {
-  const groups = new Map<string, Drafted["drafts"]>();
-  for (const draft of drafts) {
-    const key = `${draft.skill}\n${draft.origin}`;
-    groups.set(key, [...(groups.get(key) ?? []), draft]);
-  }
+  const groups = groupBy(drafts, ({ skill, origin }) => [`${skill}\n${origin}`]);
   const rows = [...groups.keys()].sort().map((key) => {
     const group = groups.get(key) ?? [];
     return [...key.split("\n"), String(group.length), String(group.filter(({ set }) => set === "heldout").length)];

@@ -10,8 +10,9 @@ import {
   score,
   whole,
 } from "../../core/format.js";
-import { spentText } from "../../ops/digest.js";
 import type { Output } from "../../ops/catalogue.js";
+import { spentText } from "../../ops/digest.js";
+import { groupBy } from "../../util/group.js";
 import { short } from "../../util/hash.js";
 import { listed, oneLine, shellWord } from "../../util/text.js";
 import { bad, blocks, bold, dim, good, lines, section, table, warn } from "../layout.js";
@@ -46,8 +47,7 @@ function skillText(skill: Output<"eval">["skills"][number]): string {
 
 function grid(cells: MeasuredCell[]): string {
   const columns = [...new Set(cells.map(armLabel))];
-  const byCase = new Map<string, MeasuredCell[]>();
-  for (const cell of cells) byCase.set(cell.case, [...(byCase.get(cell.case) ?? []), cell]);
+  const byCase = groupBy(cells, (cell) => [cell.case]);
   const rows = [...byCase].map(([id, own]) => {
     const kind = [own[0]?.set === "heldout" && "held out", own[0]?.applies === false && "should not apply"].filter(
       Boolean,
