@@ -1,5 +1,8 @@
 import { decide } from "../../src/gate/decide.js";
-import type { Observation } from "../../src/gate/plan.js";
+import { addTo } from "../../src/gate/count.js";
+import { look } from "../../src/gate/look.js";
+import { graded } from "../../src/gate/trials.js";
+import type { Observation, Tally } from "../../src/gate/plan.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
 import { proofThreshold } from "../../src/gate/threshold.js";
 import type { Ask, GateCell } from "../../src/gate/types.js";
@@ -14,7 +17,7 @@ export interface Decision {
   trials: number;
 }
 
-/** The product's gate with its default settings. It is told the counts from discovery, and nothing of the true rates. */
+/** One change's look, proof and guard, with the default settings. It is told the counts from discovery, and nothing of the true rates. */
 export function ratchet(
   truth: TrueCell[],
   random: Random,
@@ -31,11 +34,12 @@ export function ratchet(
   };
 
   const cells = truth.map(
-    (cell): GateCell => ({
+    (cell): GateCell & { candidate: Tally } => ({
       case: cell.case,
       set: cell.split === "heldout" ? "heldout" : "regression",
       applies: cell.split !== "unrelated",
       base: { passed: 0, failed: 0 },
+      candidate: { passed: 0, failed: 0 },
     }),
   );
   for (let round = 0; round < REPEATS; round++) {
@@ -47,10 +51,21 @@ export function ratchet(
   }
 
   const seed = Math.floor(random() * 2 ** 32);
+  const observer =
+    (chosen: number[]) =>
+    ({ cell, side }: Ask, phase: string): Observation => {
+      onTrial?.(phase);
+      const at = chosen[cell];
+      const seen = trial(side === "candidate" ? truth[at].candidate : truth[at].base);
+      if (side !== "without" && graded(seen)) addTo(cells[at][side], seen);
+      return seen;
+    };
+  const all = [...cells.keys()];
+  const visible = all.filter((at) => cells[at].set === "regression" && !truth[at].together);
+  const looked = simulate(look({ cells: visible.map((at) => cells[at]), repeats: REPEATS, seed }), observer(visible));
+  // What looks like a trade is proved and guarded too, and queued if its loss was chance.
+  if (!["clean", "trade"].includes(looked.answer.kind)) return { accepted: false, trials: looked.trials };
   const plan = decide({ cells, repeats: REPEATS, seed, threshold: THRESHOLD, requireHeldoutGain: false });
-  const { answer, trials } = simulate(plan, ({ cell, side }: Ask, phase) => {
-    onTrial?.(phase);
-    return trial(side === "candidate" ? truth[cell].candidate : truth[cell].base);
-  });
-  return { accepted: answer.verdict === "improved", trials };
+  const { answer, trials } = simulate(plan, observer(all));
+  return { accepted: answer.verdict === "improved", trials: looked.trials + trials };
 }

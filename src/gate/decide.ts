@@ -13,7 +13,7 @@ const HELDOUT_THRESHOLD = 20;
 /** A leaner candidate has no gain to set against a missed loss. */
 const FULL_POWER = 5;
 /** About what a clear fix pays to multiply its wealth by e. */
-const TRIALS_PER_NAT = 5;
+const TRIALS_PER_NAT = { steady: 2, varying: 5 };
 /** A trade gains at least this many times what it loses. */
 const TRADE_RATIO = 2;
 
@@ -38,14 +38,15 @@ export function* decide(input: GateInput): Plan<Ask, GateResult> {
   function finish(verdict: GateResult["verdict"], causes: Cause[], trade = false): GateResult {
     if (verdict !== "regressed") trials.haltIfLopsided();
     const { halt, steady } = trials;
-    const toProve = Math.ceil(TRIALS_PER_NAT * Math.log(Math.max(1, bet.threshold / (bet.value || 1))));
+    const nats = Math.log(Math.max(1, bet.threshold / (bet.value || 1)));
+    const toProve = Math.ceil(nats * TRIALS_PER_NAT[steady ? "steady" : "varying"]);
     return {
       verdict: halt ? "inconclusive" : verdict,
       causes: halt ? [halt] : causes,
       retried: guarded?.retried ?? [],
       skipped: guarded?.skipped ?? [],
       missable: halt ? null : (guarded?.missable ?? null),
-      trialsToSettle: halt ? toProve + trialsToGuard(trials) : null,
+      trialsToSettle: halt ? trialsToGuard(trials, toProve) : null,
       proof: { wealth: [bet.value], ...bet },
       heldoutGain: halt ? null : heldoutGain,
       trade: trade && !halt,

@@ -50,14 +50,13 @@ function* findFlips(trials: Trials): Plan<Ask, Losses | null> {
   const flipped = indexes(movesIn(cells(), true).broke).map((index) => trials.cells[index] as Cell);
   for (let pairs = 1; pairs < FLIP_TRIALS && trials.steady; pairs++) yield* trials.run("confirm", flipped);
 
-  const needed = flipped.length > 0 ? 0 : Math.min(AGREEING.inAll, AGREEING.aCell * cells().length);
+  const needed = flipped.length > 0 ? 0 : repeatsNeeded(cells());
   while (trials.steady && !trials.halt && trials.seen.agreed < needed) {
     const least = shuffled(cells(), trials.random).sort((a, b) => size(a.candidate) - size(b.candidate));
     const singles = least.slice(0, needed - trials.seen.agreed).map((cell): Single => ({ cell, side: "candidate" }));
     if (singles.length === 0) break;
     yield* trials.run("guard", [], singles);
   }
-  // A timeout counts against the candidate, but is no evidence of a loss.
   if (!trials.steady || cells().some((cell) => cell.forfeits > 0)) return null;
   return { broke: movesIn(flipped, true).broke, eroded: false, retried: flipped };
 }
@@ -85,12 +84,17 @@ function* findDrops(trials: Trials, { strictness = 1, goOn }: Guarding): Plan<As
   return found(yield* findErosion(trials, sound(), strictness));
 }
 
-/** About what the guard has still to spend. */
-export function trialsToGuard({ cells, repeats, steady }: Trials): number {
-  const each = steady ? 1 : Math.max(repeats, USUAL_PER_CELL);
-  const left = (cell: Cell) => Math.max(1, each - size(cell.candidate)) + Number(size(cell.base) === 0);
-  return sum(cells.filter(comparable), left);
+/** About what the guard has still to spend, with the repeats that a proof needs `before` it. */
+export function trialsToGuard({ cells, repeats, steady, seen }: Trials, before = 0): number {
+  const open = cells.filter(comparable);
+  const unmeasured = sum(open, (cell) => Number(size(cell.base) === 0));
+  const each = Math.max(repeats, USUAL_PER_CELL);
+  if (!steady) return before + unmeasured + sum(open, (cell) => Math.max(1, each - size(cell.candidate)));
+  const unseen = sum(open, (cell) => Number(size(cell.candidate) === 0));
+  return unmeasured + unseen + Math.max(1, before, repeatsNeeded(open) - seen.agreed);
 }
+
+const repeatsNeeded = (cells: Cell[]): number => Math.min(AGREEING.inAll, AGREEING.aCell * cells.length);
 
 export function resultOf(trials: Trials, { broke, eroded, retried }: Losses): GuardResult {
   const causes: Cause[] = [

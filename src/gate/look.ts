@@ -55,6 +55,8 @@ export function* look(input: GuardInput): Plan<Ask, Look> {
     yield* trials.fill("look", "candidate", fell, () => times);
     if (times > 2) yield* trials.fill("look", "base", fell, () => times);
   }
+  // Whether a loss is outweighed cannot rest on one trial of what was mended.
+  if (!trials.steady && fallen(trials).length > 0) yield* trials.fill("look", "candidate", failing, () => 2);
   return lookOf(trials, true);
 }
 
@@ -100,9 +102,16 @@ function* showsGain(trials: Trials): Plan<Ask, boolean> {
       ({ cell, promise }) => promise >= 0.25 * best && size(cell.candidate) < SCREENS_PER_TARGET,
     );
     if (open.length === 0 || trials.asked >= last || trials.halt) return reached(CONVINCING.last);
-    const singles = open.slice(0, trials.width).map(({ cell }): Single => ({ cell, side: "candidate" }));
+    const singles = open.slice(0, trials.width).map(({ cell }) => inDoubt(cell));
     yield* trials.run("screen", [], singles);
   }
+}
+
+/** Once the candidate has passed a few times, the doubt is mostly over whether the base is as bad as it seemed. */
+function inDoubt(cell: Cell): Single {
+  const { base, candidate } = cell;
+  const leads = candidate.passed >= 2 && rate(candidate) - rate(base) >= 0.2;
+  return { cell, side: leads && size(base) <= size(candidate) ? "base" : "candidate" };
 }
 
 function* showsThinGain(trials: Trials, cells: Cell[]): Plan<Ask, boolean> {

@@ -5,7 +5,7 @@ import { size, trialScore } from "./count.js";
 import { movesIn } from "./moves.js";
 import type { Plan } from "./plan.js";
 import { FLAKY, spreadOf, type Target, Targets } from "./targets.js";
-import { gainOf, graded, type Single, type Trials } from "./trials.js";
+import { gainOf, type Single, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
 
 /** A target gets pairs, which cost double, from these odds on. */
@@ -57,7 +57,9 @@ export function* prove(trials: Trials, cells: readonly Cell[], bet: Bet, phase?:
  * most one time in four, whatever the rates. Null as soon as a repeat disagrees.
  */
 function* repeatFlips(trials: Trials, failing: Cell[], bet: Bet, phase?: string): Plan<Ask, Proof | null> {
-  yield* trials.fill(phase ?? "screen", "candidate", failing, () => 1);
+  for (let at = 0; at < failing.length; at += 3 * trials.width) {
+    yield* trials.fill(phase ?? "screen", "candidate", failing.slice(at, at + 3 * trials.width), () => 1);
+  }
   const { mended } = movesIn(failing, true);
   if (mended.length === 0) return trials.seen.reworded || !trials.steady ? null : { kind: "screened-out", cells: [] };
   const flips = [...new Map(mended.map((cell) => [cell.index, cell])).values()];
@@ -65,10 +67,7 @@ function* repeatFlips(trials: Trials, failing: Cell[], bet: Bet, phase?: string)
   const needed = 1 + Math.ceil(Math.log(bet.threshold / bet.value) / Math.log(4));
   for (let won = 0; won < needed; ) {
     if (trials.halt || !trials.steady) return null;
-    for (const pair of yield* trials.run(phase ?? "prove", flips.slice(0, needed - won))) {
-      if (graded(pair.candidate) && graded(pair.reference)) won++;
-      else if (gainOf(pair, 1) === 1) return null;
-    }
+    won += (yield* trials.run(phase ?? "prove", flips.slice(0, needed - won))).length;
   }
   if (!trials.steady) return null;
   bet.value *= 4 ** (needed - 1);

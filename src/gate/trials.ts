@@ -147,6 +147,8 @@ export class Trials {
       if (side === "base" && observation.loaded !== undefined) cell.loaded ||= observation.loaded;
       return;
     }
+    // What a lost trial would have shown is unknown, so one trial no longer speaks for a cell.
+    if (side !== "without" && size(cell.base) + size(cell.candidate) > 0) this.seen.varied = true;
     attempts.lost++;
     attempts.lostInARow++;
     if (side === "candidate" && forfeited(observation)) {

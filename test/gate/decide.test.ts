@@ -5,6 +5,7 @@ import { simulate } from "../../src/gate/simulate.js";
 import { proofThreshold } from "../../src/gate/threshold.js";
 import { ERROR, FAIL, FIXED, gateInput, judge, model, PASS, share, solid, TIMEOUT, times, UNGRADED } from "./lab.js";
 
+const VARIED = { agreed: 0, varied: true, reworded: false };
 const NO_COUNTS = { base: { passed: 0, failed: 0 } };
 
 describe("a model that never varies", () => {
@@ -53,14 +54,23 @@ describe("a model that never varies", () => {
     expect(judge(solid(2), { alwaysGuard: true }).verdict).toBe("no-gain");
   });
 
-  it("runs every passing cell at least `repeats` times", () => {
-    const truth = solid(4);
-    const runs = [0, 0, 0, 0];
-    simulate(guard(gateInput(truth, { repeats: 200 })), ({ cell, side }) => {
-      if (side === "candidate") runs[cell]++;
-      return PASS;
-    });
-    expect(Math.min(...runs)).toBeGreaterThanOrEqual(200);
+  it("pays for no repeats, where one that varies runs every passing cell `repeats` times", () => {
+    const runs = (varied) => {
+      const counts = [0, 0, 0, 0];
+      const seen = { agreed: 100, varied, reworded: false };
+      simulate(guard(gateInput(solid(4), { repeats: 200, seen })), ({ cell, side }) => {
+        if (side === "candidate") counts[cell]++;
+        return PASS;
+      });
+      return counts;
+    };
+    expect(runs(false)).toEqual([1, 1, 1, 1]);
+    expect(Math.min(...runs(true))).toBeGreaterThanOrEqual(200);
+  });
+
+  it("never takes a change that moves nothing for a gain", () => {
+    const truth = [{ base: 0, candidate: 0 }, ...solid(3)];
+    expect(share(100, (seed) => judge(truth, { seed, threshold: 2 }).verdict === "improved")).toBe(0);
   });
 });
 
@@ -76,13 +86,16 @@ describe("the proof", () => {
   });
 
   it("goes on from the wealth of an earlier test", () => {
-    const first = judge([FIXED]);
-    expect(judge([FIXED], { wealth: first.proof.wealth }).proof.pairs).toBe(1);
-    expect(judge([FIXED], { wealth: [0.01, 0.01, 0.01, 0.01] }).proof.pairs).toBeGreaterThan(first.proof.pairs);
+    const { proof } = judge([FIXED]);
+    const added = (value) => judge([FIXED], { earlier: { value, pairs: 50 } }).proof.pairs - 50;
+    expect(added(proof.value)).toBe(0);
+    expect(added(0.01)).toBeGreaterThan(proof.pairs);
   });
 
-  it("asks more of each later sweep", () => {
-    expect([1, 2, 3].map((sweep) => proofThreshold({ alpha: 0.05, attempts: 8, sweep }))).toEqual([160, 640, 1440]);
+  it("asks more of each later proof, so that all of them share alpha", () => {
+    expect([1, 2, 3].map((nth) => Math.round(proofThreshold(0.05, nth)))).toEqual([33, 133, 300]);
+    const chances = times(10_000, (n) => 1 / proofThreshold(0.05, n + 1));
+    expect(chances.reduce((sum, chance) => sum + chance)).toBeLessThan(0.05);
   });
 
   it("reports a held-out gain, and can require one", () => {
@@ -118,9 +131,9 @@ describe("a shorter candidate", () => {
   const suite = (tokens) => times(4, () => ({ base: using(1000), candidate: using(tokens) }));
 
   it("is leaner when it keeps every case and saves tokens", () => {
-    const result = judge(suite(950), { mayBeLeaner: true });
-    expect(result).toMatchObject({ verdict: "leaner", causes: [{ kind: "saving" }] });
-    expect(result.missable.oneCase).toBeLessThan(judge(suite(950), { alwaysGuard: true }).missable.oneCase);
+    expect(judge(suite(950), { mayBeLeaner: true })).toMatchObject({ verdict: "leaner", causes: [{ kind: "saving" }] });
+    const missable = (options) => judge(suite(950), { seen: VARIED, ...options }).missable.oneCase;
+    expect(missable({ mayBeLeaner: true })).toBeLessThan(missable({ alwaysGuard: true }));
   });
 
   it("is almost never leaner when it saves nothing", () => {
@@ -169,10 +182,21 @@ describe("trials without a grade", () => {
   });
 
   it.each([UNGRADED, TIMEOUT, ERROR])("does not let a candidate hide a break as %o", (lost) => {
-    const hiding = { base: 1, candidate: (random) => (random() < 0.85 ? lost : PASS) };
-    const verdicts = times(300, (seed) => judge([FIXED, hiding, ...solid(4)], { seed }).verdict);
-    expect(verdicts.filter((verdict) => verdict === "improved").length).toBeLessThanOrEqual(3);
-    expect(verdicts).not.toContain("regressed");
+    for (const seen of [VARIED, undefined]) {
+      const verdicts = times(300, (seed) => {
+        let hid = false;
+        const candidate = (random) => {
+          const hides = random() < 0.85;
+          hid ||= hides;
+          return hides ? lost : PASS;
+        };
+        const { verdict } = judge([FIXED, { base: 1, candidate }, ...solid(4)], { seed, seen });
+        // A steady model's cell may be run only once, and then it may have hidden nothing.
+        return hid || seen ? verdict : null;
+      });
+      expect(verdicts.filter((verdict) => verdict === "improved").length).toBeLessThanOrEqual(3);
+      expect(verdicts).not.toContain("regressed");
+    }
   });
 
   it("counts a candidate's own timeouts against it in the proof", () => {
@@ -222,5 +246,23 @@ describe("the guard alone", () => {
       (seed) => simulate(guard(gateInput(truth, { seed })), model(truth, seed)).answer.verdict === "regressed",
     );
     expect(caught).toBeGreaterThan(0.85);
+  });
+});
+
+describe("a trade", () => {
+  const BROKEN = { base: 1, candidate: 0 };
+  const traded = (truth, options) => judge([...truth, ...solid(2)], { trades: true, ...options });
+
+  it("gains at least twice what it loses, and stays regressed", () => {
+    expect(traded([FIXED, FIXED, BROKEN])).toMatchObject({ verdict: "regressed", trade: true });
+    expect(traded([FIXED, FIXED, FIXED, BROKEN, BROKEN])).toMatchObject({ verdict: "regressed", trade: false });
+    expect(traded([FIXED, FIXED, BROKEN], { trades: false }).trade).toBe(false);
+  });
+
+  it.each([{ critical: true }, { applies: false }, { set: "neighbour" }])("never gives up a case with %o", (given) => {
+    expect(traded([...times(6, () => FIXED), { ...BROKEN, given }])).toMatchObject({
+      verdict: "regressed",
+      trade: false,
+    });
   });
 });
