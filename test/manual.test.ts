@@ -21,8 +21,9 @@ const read = (path) => readFileSync(path, "utf8");
 const blocksOf = (page, language) =>
   [...page.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, "gms"))].map((match) => match[1]);
 const prose = (page) => page.replace(/^ *```.*?^ *```$/gms, "");
-/** Without what differs from run to run. */
-const steady = (text) => text.replace(/\b[0-9a-f]{7,}\b|\b[\d.]+ m?s\b|\d{4}-\d\d-\d\d[ T\d:.Z]*/g, "");
+/** Without what differs from run to run: ids, times, and what was spent. */
+const steady = (text) =>
+  text.replace(/\b(\d{8}T\d{6}-\w+|[0-9a-f]{7,}|[\d,.]+ (m?s|tokens|calls|trials))\b|\$\d+\.\d+/g, "");
 
 /** A shell in the shop's repository, where `<model>` is the simulated one. */
 async function terminal() {
