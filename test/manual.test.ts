@@ -82,7 +82,8 @@ test("the README's npm commands exist, and CI runs its tests", () => {
   const readme = read("README.md");
   const { scripts } = JSON.parse(read("package.json"));
   for (const page of PAGES) {
-    for (const [, name] of read(page).matchAll(/npm run (?:--silent )?([\w:]+)/g)) expect(scripts, page).toHaveProperty([name]);
+    for (const [, name] of read(page).matchAll(/npm run (?:--silent )?([\w:]+)/g))
+      expect(scripts, page).toHaveProperty([name]);
   }
   expect([readme.includes("npm start"), readme.includes("npm test")]).toEqual([true, true]);
   expect(scripts.start).toMatch(/ demo$/);
@@ -118,14 +119,18 @@ test("every link leads to a file, and to a heading in it", () => {
       anchor,
     })),
   );
-  expect(links.filter(({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor)))).toEqual([]);
+  expect(
+    links.filter(({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor))),
+  ).toEqual([]);
   const linked = new Set(links.flatMap(({ page, file }) => (page === file ? [] : file)));
   expect(PAGES.slice(1).filter((page) => !linked.has(page))).toEqual([]);
 });
 
 test("the source names only pages that exist, and AGENTS.md only files that do", () => {
   const sources = ["src", "bench", "scripts"].flatMap((top) =>
-    readdirSync(top, { recursive: true }).flatMap((path) => (/^(?!.*node_modules).*\.tsx?$/.test(path) ? join(top, path) : [])),
+    readdirSync(top, { recursive: true }).flatMap((path) =>
+      /^(?!.*node_modules).*\.tsx?$/.test(path) ? join(top, path) : [],
+    ),
   );
   const pages = sources.flatMap((path) => read(path).match(/\bdocs\/[\w/-]+\.md/g) ?? []);
   const guide = read("AGENTS.md");
