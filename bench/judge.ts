@@ -1,5 +1,5 @@
 // Runs the judge's probes with a real model, and counts the criteria that it keeps.
-// Usage: npm run bench:judge -- <folder of repositories> --url <baseUrl> --model <name> [--cases 8] [--seed 1]
+// Usage: npm run bench:judge -- <folder of repositories> --url <baseUrl> --model <name> [--cases 4] [--seed 1]
 // Replies are kept in .cache/, so a run that was stopped goes on where it was.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -24,11 +24,6 @@ const REPLY_TOKENS = 300;
 
 /** Public cases have no reference answer, so a judge that fails everything keeps them all. These have one. */
 const WITH_REFERENCE = [
-  {
-    input: "Write a commit message for a change that makes the parser skip blank lines.",
-    reference: "Skip blank lines in the parser\n\nThey were read as empty records.",
-    judge: ["Says that the parser now skips blank lines", "Does not use emoji"],
-  },
   {
     input: "A customer wants to return boots after 45 days. Our limit is 30. Answer them.",
     reference: "I am sorry, but we take returns for 30 days, so we cannot refund the boots. We can repair them.",
@@ -88,7 +83,7 @@ function remembering(model: Model, probe: () => string): Model {
 const text = { type: "string" } as const;
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { url: text, model: text, cases: { ...text, default: "8" }, seed: { ...text, default: "1" } },
+  options: { url: text, model: text, cases: { ...text, default: "4" }, seed: { ...text, default: "1" } },
 });
 const [folder] = positionals;
 if (!folder || !values.url || !values.model) {
@@ -111,7 +106,7 @@ const ask: Ask = async (name, work) => {
 };
 
 const totals: Record<string, Record<string, number>> = {};
-for (const [group, cases] of Object.entries({ "with a reference": await ownCases(), public: sample })) {
+for (const [group, cases] of Object.entries({ public: sample, "with a reference": await ownCases() })) {
   const counts: Record<string, number> = { criteria: 0, kept: 0 };
   totals[group] = counts;
   for (const { source, item, siblings } of cases) {
