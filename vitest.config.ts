@@ -6,8 +6,10 @@ export default defineConfig({
     include: ["test/**/*.test.{ts,tsx}"],
     globalSetup: "test/support/build.ts",
     setupFiles: "test/support/isolate.ts",
-    // Vitest would use one worker on two cores, and many tests only wait on other processes.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
+    // Files share a worker, and so load and warm up the source once. The set-up file parts their surroundings.
+    isolate: false,
+    // Vitest would use one worker on two cores, and many tests only wait on timers and other processes.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },

@@ -1,9 +1,9 @@
 // Every test file gets an empty home, its own temporary folder and no provider variables.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 
 for (const name of Object.keys(process.env)) {
   if (
@@ -15,17 +15,23 @@ for (const name of Object.keys(process.env)) {
   }
 }
 
-const outer = process.env.TMPDIR;
+const outer = { ...process.env };
 const base = realpathSync(mkdtempSync(join(tmpdir(), "ratchet-test-")));
 for (const folder of ["home", "tmp"]) mkdirSync(join(base, folder));
 process.env.HOME = join(base, "home");
 process.env.TMPDIR = join(base, "tmp");
 process.env.GIT_CONFIG_NOSYSTEM = "1";
+// Otherwise each commit, merge and fetch starts a second git.
+writeFileSync(join(base, "home", ".gitconfig"), "[maintenance]\nauto = false\n[receive]\nautogc = false\n");
 
 fc.configureGlobal({ seed: 20261225, numRuns: 200 });
 
 afterAll(() => {
-  if (outer === undefined) delete process.env.TMPDIR;
-  else process.env.TMPDIR = outer;
+  // The next file runs in this process.
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+  vi.unstubAllEnvs();
+  for (const name of Object.keys(process.env)) if (!(name in outer)) delete process.env[name];
+  Object.assign(process.env, outer);
   rmSync(base, { recursive: true, force: true });
 });

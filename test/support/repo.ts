@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inject } from "vitest";
 import { ratchet } from "../../src/index.js";
@@ -57,7 +57,7 @@ export function at(root) {
 export function repository(files) {
   const repo = at(folder(files));
   repo.git("init", "-q", "-b", "main");
-  repo.signIn();
+  appendFileSync(join(repo.root, ".git", "config"), "[user]\nname = Owner\nemail = owner@example.com\n");
   repo.commit("Start");
   return repo;
 }
