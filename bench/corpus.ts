@@ -1,11 +1,12 @@
 // Reads every repository in a folder as a user's would be read, and counts what comes through. It runs nothing.
 // Usage: npm run bench:corpus -- <folder of repositories> [--list]
 import { readdirSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { isEvalFile } from "../src/core/reach.js";
+import { importFiles } from "../src/cases/import.js";
+import { Config } from "../src/core/config.js";
+import { Project } from "../src/project/project.js";
 import { findSkills } from "../src/skill/find.js";
-import { importCases } from "../src/suite/import/import-cases.js";
 import { loadSuite } from "../src/suite/load.js";
 import { messageOf } from "../src/util/errors.js";
 import { printable } from "../src/util/text.js";
@@ -48,39 +49,23 @@ export async function measureCorpus(folder: string) {
       }
     }
 
-    // A config names its test files, and several configs may name the same one.
-    const seen = new Set<string>();
-    const isNew = (key: string) => !seen.has(key) && Boolean(seen.add(key));
-    for (const file of evalFiles(root)) {
-      try {
-        const imported = await importCases(root, file);
-        const counts = dialects[imported.dialect] ?? { files: 0, cases: 0, scripted: 0, prose: 0 };
-        dialects[imported.dialect] = counts;
-        add(counts, "files");
-        for (const { checks } of imported.cases.filter((item) => isNew(`${item.file}:${item.line}:${item.id}`))) {
-          add(counts, "cases");
-          for (const check of checks) add(counts, check.kind === "judge" ? "prose" : "scripted");
-        }
-        for (const item of imported.skipped.filter((item) => isNew(JSON.stringify(item)))) {
-          add(counts, `${item.what}s listed`);
-          skipped.push(`${repository.name}/${item.file}:${item.line}: ${item.what}: ${item.why}`);
-        }
-      } catch (error) {
-        problems.push(`${repository.name}/${messageOf(error)}`);
+    const project = new Project({ root, top: root }, Config.parse({ skills: ["."] }));
+    const files = await importFiles(project, root, { paths: [], preview: true });
+    const sources = new Set<string>();
+    for (const file of files) {
+      const counts = dialects[file.dialect ?? "no skill"] ?? { files: 0, cases: 0, scripted: 0, prose: 0 };
+      dialects[file.dialect ?? "no skill"] = counts;
+      add(counts, "files", sources.has(file.source) ? 0 : 1);
+      sources.add(file.source);
+      add(counts, "cases", file.cases.length);
+      for (const [kind, amount] of Object.entries(file.checks)) add(counts, kind, amount);
+      for (const item of [...file.skipped, ...file.doubts]) {
+        add(counts, `${item.what}s listed`);
+        skipped.push(`${repository.name}/${item.file}:${item.line}: ${item.what}: ${item.why}`);
       }
     }
   }
   return { skills, findings, dialects, problems, skipped };
-}
-
-function evalFiles(root: string): string[] {
-  const isPluginEval = (path: string) => /^(prompt\.md|case\.yaml)$/.test(basename(path)) && /(^|\/)evals\//.test(path);
-  return readdirSync(root, { recursive: true, encoding: "utf8" })
-    .filter((path) => !/(^|\/)(\.git|node_modules)\//.test(path))
-    .filter((path) => isEvalFile(basename(path)) || isPluginEval(path))
-    .map((path) => (isPluginEval(path) ? join(dirname(path), ".") : path))
-    .filter((path, index, all) => all.indexOf(path) === index)
-    .sort();
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

@@ -1,8 +1,10 @@
+import { readFileSync, statSync } from "node:fs";
 import { posix } from "node:path";
-import { isRecord } from "../parse/document.js";
+import { decode } from "../parse/decode.js";
+import { isRecord, MAX_DOCUMENT_BYTES } from "../parse/document.js";
 import { parseData } from "../parse/parse-data.js";
-import { RatchetError } from "../util/errors.js";
-import { isEvalFile } from "./reach.js";
+import { codeOf, RatchetError } from "../util/errors.js";
+import { isEvalFile, isFile } from "./reach.js";
 
 export const DATA_FILE = /^[^.].*\.(ya?ml|jsonl?|csv)$/i;
 
@@ -40,6 +42,18 @@ export function holdsCases(path: string, text: () => string): boolean {
   } catch (error) {
     if (!(error instanceof RatchetError)) throw error;
     return has(ASKS) && has(grades);
+  }
+}
+
+/** `holdsCases` for a file on disk, which is shown as `path`. One that cannot be read holds none. */
+export function isCaseSource(file: string, path: string): boolean {
+  if (/(^|\/)evals\/[^./]*trigger[^/]*\.jsonl?$/i.test(path)) return true;
+  const isReadable = () => isFile(file) && statSync(file).size <= MAX_DOCUMENT_BYTES;
+  try {
+    return holdsCases(path, () => (isReadable() ? decode(readFileSync(file)) : ""));
+  } catch (error) {
+    if (codeOf(error)) return false;
+    throw error;
   }
 }
 

@@ -179,7 +179,9 @@ async function observe(
     case "file-contains":
       return workspace ? fileContains(workspace, check) : NO_WORKSPACE;
     case "run":
-      return workspace ? runCode(request, signal, (deadline) => runs(workspace, check, deadline)) : NO_WORKSPACE;
+      return workspace
+        ? runCode(request, signal, (deadline) => runs(workspace, check, output, deadline))
+        : NO_WORKSPACE;
     case "module":
       return runCode(request, signal, (deadline) => moduleHolds(check, request, deadline));
   }

@@ -1,11 +1,12 @@
 import type { Workspace } from "../core/agent.js";
 import type { CheckBody } from "../core/suite.js";
 import { cutMiddle } from "../util/text.js";
-import { isPresent, locate, readContained } from "../workspace/contained.js";
+import { isPresent, locate, placeFiles, readContained } from "../workspace/contained.js";
 import { jsonIn } from "./json.js";
 import { broken, holds, lacks, type Observation, shown } from "./observation.js";
 import { contains, matches } from "./text.js";
 
+const ANSWER = ".graders/answer.txt";
 /** A shell's exit code for a program that it cannot find. */
 const NOT_FOUND = 127;
 /** With these, a command can get its programs from what the agent wrote. */
@@ -34,9 +35,14 @@ export function fileContains(workspace: Workspace, check: Extract<CheckBody, { k
 export async function runs(
   workspace: Workspace,
   { command, minScore }: Extract<CheckBody, { kind: "run" }>,
+  answer: string,
   deadline: AbortSignal,
 ): Promise<Observation> {
-  const { exitCode, output } = await workspace.run(command, deadline);
+  // Only on request, since other commands may count or lint the workspace's files.
+  const wantsAnswer = command.includes("RATCHET_ANSWER");
+  if (wantsAnswer) placeFiles(workspace.path(), { [ANSWER]: { encoding: "utf8", content: answer } });
+  const line = wantsAnswer ? `export RATCHET_ANSWER="$PWD/${ANSWER}"; ${command}` : command;
+  const { exitCode, output } = await workspace.run(line, deadline);
   const subject = `The command ${shown(command)}`;
   // The agent's code is what runs here, so one that never ends is its failure.
   if (exitCode === null) return { outcome: "fail", why: `${subject} did not finish in time, or was killed.` };

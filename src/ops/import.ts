@@ -7,7 +7,7 @@ import { defineOperation } from "./operation.js";
 
 export const operation = defineOperation({
   input: z.strictObject({
-    paths: z.array(z.string().min(1)).default([]).describe("Eval files or folders. Default: each skill's own"),
+    paths: z.array(z.string().min(1)).default([]).describe("Eval files or folders. Default: the whole repository"),
     skill: skillName.optional().describe("The skill that they test, where the path does not tell"),
     preview: z.boolean().optional().describe("Say what would be written, and write nothing"),
   }),

@@ -2,11 +2,11 @@ import { lstatSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deserialize, serialize } from "node:v8";
-import { isEvalFile } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import type { Suite } from "../core/suite.js";
 import { sha256 } from "../util/hash.js";
 import { SCRATCH, scratchFolder } from "../util/layout.js";
+import { jsonFilesOf } from "./in-place.js";
 import { foldersFor, loadSuite } from "./load.js";
 
 /** A file that changed this recently could change again within the clock's tick, and keep its stamp. */
@@ -49,12 +49,10 @@ function standsAlone({ settings, cases, findings }: Suite): boolean {
 
 /** Covers every place where the skill's cases can be. Null where one holds a link, a folder or a fresh change. */
 function stampOf(root: string, skill: Skill): string | null {
-  const folders = [...foldersFor(skill, "regression"), ...foldersFor(skill, "heldout"), `${skill.path}/evals`];
+  const folders = [...foldersFor(skill, "regression"), ...foldersFor(skill, "heldout")];
   const stamps: (string | number)[] = [BUILD, skill.name];
   try {
-    const paths = readdirSync(`${root}/${skill.path}`)
-      .filter(isEvalFile)
-      .map((name) => `${skill.path}/${name}`);
+    const paths = jsonFilesOf(root, skill).map((path) => `${skill.path}/${path}`);
     for (const folder of folders) {
       const stats = lstatSync(`${root}/${folder}`, { throwIfNoEntry: false });
       if (stats && !stats.isDirectory()) return null;

@@ -4,11 +4,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { measureCorpus } from "../../bench/corpus.js";
-import { importCases } from "../../src/suite/import/import-cases.js";
 import { casesToYaml } from "../../src/suite/write.js";
 import { RatchetError } from "../../src/util/errors.js";
 import { folder, write } from "../support/builders.js";
-import { no, repository, suiteIn, suiteOf, yes } from "./support.js";
+import { importCases, no, repository, suiteIn, suiteOf, yes } from "./support.js";
 
 const EVALS = "skills/a/evals/evals.json";
 const judge = (criterion) => yes("judge", { criterion });
@@ -133,12 +132,13 @@ describe("a skill's own evals", () => {
       { type: "file_matches_glob", glob: "src/**/*.{js,ts}", content_pattern: "it's|other" },
       { type: "dir_exists", path: "src/a b" },
       { type: "max_file_count", path: "src", max: 1 },
+      { type: "file_matches_glob", glob: "src/**", content_pattern: "(?i)IT'\\w" },
     ];
     const [{ checks }] = (await suiteOf({ [EVALS]: [{ prompt: "P", assertions }] })).cases;
     const passes = (files) =>
       checks.map(({ command }) => spawnSync("sh", ["-c", command], { cwd: folder(files) }).status === 0);
-    expect(passes({ "src/a b/x.ts": "it's" })).toEqual([true, true, true]);
-    expect(passes({ "src/x.js": "no", "src/x.md": "other" })).toEqual([false, false, false]);
+    expect(passes({ "src/a b/x.ts": "it's" })).toEqual([true, true, true, true]);
+    expect(passes({ "src/x.js": "no", "src/x.md": "other" })).toEqual([false, false, false, false]);
   });
 });
 
@@ -153,7 +153,7 @@ describe("importing", () => {
     - { type: not-icontains, value: '{{word}}' }
     - { type: contains-any, value: [a.b, c] }
     - { type: llm-rubric, value: Kind }
-    - { type: javascript, value: output.length }
+    - { type: similar, value: Near }
 - vars: { word: [a, b] }`,
     });
     const checks = [
@@ -173,10 +173,8 @@ describe("importing", () => {
       assert: [{ type: "equals", value }],
     });
     const imported = await convert({ "t.json": [test("a", "a"), test("a", "b"), test("b", "b")] }, "a");
-    expect(imported).toMatchObject({
-      cases: [{ checks: [used] }, { applies: false, checks: [] }],
-      skipped: [{ what: "case" }],
-    });
+    expect(imported.drafts.map(({ skill }) => skill)).toEqual(["a", "a", "b"]);
+    expect(imported.cases.slice(0, 2)).toMatchObject([{ checks: [used] }, { applies: false, checks: [] }]);
   });
 
   it("converts waza's tasks and trigger tests", async () => {
@@ -241,12 +239,12 @@ stimuli:
     const checks = [yes("regex", { source: "x+", flags: "i" }), yes("finished")];
     expect([imported, lost(imported)]).toMatchObject([
       { dialect: "dotnet", cases: [{ applies: false, checks }] },
-      ["field 3"],
+      ["field 3", "doubt 5"],
     ]);
     expect(Object.keys(imported.cases[0].files)).toEqual(["a.cs", "b.cs"]);
   });
 
-  it("converts skillgrade, but not a grader that always exits with 0", async () => {
+  it("converts skillgrade, whose graders print a score", async () => {
     const imported = await convert({
       "eval.yaml": `tasks:
   - instruction: do.md
@@ -254,8 +252,9 @@ stimuli:
     graders: [{ type: deterministic, run: sh check.sh }, { type: llm_rubric, rubric: Kind }]`,
       "do.md": "Fix it.",
     });
-    const cases = [{ input: "Fix it.", files: { "app.js": {} }, checks: [judge("Kind")] }];
-    expect([imported, lost(imported)]).toMatchObject([{ dialect: "skillgrade", cases }, ["check 4"]]);
+    const checks = [yes("run", { command: "sh check.sh", minScore: 0.8 }), judge("Kind")];
+    const cases = [{ input: "Fix it.", files: { "app.js": {} }, checks }];
+    expect([imported, lost(imported)]).toMatchObject([{ dialect: "skillgrade", cases }, []]);
   });
 
   it("converts Claude Code's plugin evals, from a folder outside the repository too", async () => {
@@ -284,6 +283,58 @@ graders:
       ],
       skipped: [{ what: "check", case: "one" }],
     });
+  });
+
+  it.each([
+    [{ assertions: [{ text: "Prints the key", expected: false }] }, [no("judge", { criterion: "Prints the key" })], []],
+    [{ assertions: [{ text: "Does not print it", expected: false }] }, [judge("Does not print it")], ["doubt"]],
+    [{ assertions: [{ text: "Kind", optional: true }] }, [judge("Kind")], ["doubt"]],
+    [{ assertions: [{ type: "not_contains", value: "x", negate: true }] }, [yes("contains", { text: "x" })], ["doubt"]],
+    [{ assertions: [{ type: "contains", value: "x", min_count: 2 }] }, [yes("contains", { text: "x" })], ["doubt"]],
+    [
+      { assertions: [{ type: "contains", value: "x", case_sensitive: "yes" }] },
+      [expect.not.objectContaining({ ignoreCase: true })],
+      [],
+    ],
+    [{ must_not_contain: ["x"], must_not: "Lies" }, [no("contains", { text: "x" }), no("judge")], []],
+    [{ expected: 7 }, [yes("contains", { text: "7" })], []],
+    [{ expected: ["Is kind", "Is short"] }, [judge("Is kind"), judge("Is short")], []],
+    [{ input: "P", expected: ["blue", { "not-contains": "red" }] }, [yes("contains"), no("contains")], []],
+    [{ input: "P", expected: "It declines, and says why" }, [judge("It declines, and says why")], []],
+    [{ expected: { total: 3 } }, [], ["check"]],
+    [{ should_trigger: "maybe", timeout: 9 }, [], ["field", "field"]],
+  ])("honours %j, or says how it was read", async (fields, checks, said) => {
+    const { cases, skipped } = await convert({ "e.json": { evals: [{ prompt: "P", ...fields }] } });
+    expect([cases, skipped.map(({ what }) => what)]).toMatchObject([[{ checks }], said]);
+  });
+
+  it("names what a file sets for all its cases, and a case that is switched off", async () => {
+    const imported = await convert({
+      "e.yaml": "setup: make\nscoring: { threshold: 0.8 }\nstimuli:\n  - { prompt: P, enabled: no }",
+    });
+    expect([imported.cases, lost(imported)]).toEqual([[], ["field 1", "doubt 2", "case 4"]]);
+  });
+
+  it.each([
+    "evals: [{ prompt: One, follow_ups: [Two, Three] }]",
+    "evals: [{ turns: [One, { user: Two }, { prompt: Three }] }]",
+    "evals: [{ messages: [{ role: user, content: One }, { role: assistant, content: Hm }, Two, Three] }]",
+    "stimuli: [{ turns: [One, Two, Three] }]",
+    "inputs: { prompt: One, follow_up_prompts: [Two, Three] }",
+    `prompts: ['[{"role": "user", "content": "One"}, {"role": "user", "content": "{{x}}"}, "Three"]']\ntests: [{ vars: { x: Two } }]`,
+    `tests: [${["One", "Two", "Three"].map((q) => `{ vars: { q: ${q} }, metadata: { conversationId: c } }`)}]`,
+  ])("converts the conversation in %s", async (text) => {
+    expect((await convert({ "e.yaml": text })).cases.at(-1)).toMatchObject({
+      input: "One",
+      followUps: ["Two", "Three"],
+    });
+  });
+
+  it("gives waza's expected sentence to the judge, unless it is about loading", async () => {
+    const { cases } = await convert({
+      "e.yaml": "tasks: [{ prompt: A, expected: Lists the steps }, { prompt: B, expected: Should NOT activate }]",
+    });
+    expect(cases).toMatchObject([{ checks: [judge("Lists the steps")] }, { applies: false, checks: [] }]);
   });
 
   it("refuses a file of no known shape", async () => {

@@ -1,4 +1,6 @@
 import { readSkill } from "../../src/skill/load.js";
+import { finish } from "../../src/suite/import/finish.js";
+import { readEvals } from "../../src/suite/import/import-cases.js";
 import { loadSuite } from "../../src/suite/load.js";
 import { folder, skillText } from "../support/builders.js";
 
@@ -15,3 +17,9 @@ export const suiteOf = (files) => suiteIn(repository(files));
 
 export const yes = (kind, fields = {}) => ({ kind, ...fields, negated: false });
 export const no = (kind, fields = {}) => ({ kind, ...fields, negated: true });
+
+/** All the cases of an eval file, as those of one skill. */
+export async function importCases(root, path, skill = "a") {
+  const read = await readEvals(root, path);
+  return { ...read, cases: await finish(read.drafts, read, { isCalled: (name) => name === skill }) };
+}

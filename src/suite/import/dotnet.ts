@@ -9,7 +9,14 @@ const KEYS =
 
 /** The `scenarios` of dotnet's skill validator, which ignores letter case in the answer. */
 export function dotnetDrafts(document: Document): Draft[] {
-  return eachAt(document, "scenarios").map((scenario) => {
+  const scenarios = eachAt(document, "scenarios");
+  const isDormant = (at: Document) => flagOf(partOf(at, "expect_activation").value) === false;
+  // The key is used both for "must stay out" and for "need not load". No suite is mostly about staying out.
+  const staysOut = scenarios.filter(isDormant).length <= Math.max(1, scenarios.length / 2);
+  const why = staysOut
+    ? '`expect_activation: false` is taken as "the skill must stay out". If it only need not load, remove `applies`.'
+    : '`expect_activation: false` is on most cases here, so it is taken as "need not load". If the skill must stay out, add `applies: false`.';
+  return scenarios.map((scenario) => {
     const setup = partOf(scenario, "setup");
     const copiesFolder = flagOf(partOf(setup, "copy_test_files").value);
     const under = (...keys: string[]) => keys.flatMap((key) => eachAt(scenario, key).map((at) => ({ key, at })));
@@ -18,7 +25,8 @@ export function dotnetDrafts(document: Document): Draft[] {
       id: textAt(scenario, "name"),
       input: textAt(scenario, "prompt") ?? "",
       tags: tagsAt(scenario),
-      applies: flagOf(partOf(scenario, "expect_activation").value),
+      applies: !(staysOut && isDormant(scenario)),
+      doubts: isDormant(scenario) ? [{ at: partOf(scenario, "expect_activation"), why }] : [],
       checks: [
         ...under("assertions").map(({ at }) => ({
           at,

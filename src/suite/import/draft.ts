@@ -4,9 +4,9 @@ import { RatchetError } from "../../util/errors.js";
 import { oneLine } from "../../util/text.js";
 import type { Place } from "../place.js";
 
-/** Something in another tool's file that has no native form. */
+/** Something in another tool's file that has no native form, or with `doubt`, that can be read in two ways. */
 export interface Skipped {
-  what: "file" | "case" | "check" | "fixture" | "field";
+  what: "file" | "case" | "check" | "fixture" | "field" | "doubt";
   /** The case that it belongs to. */
   case?: string;
   file: string;
@@ -17,31 +17,67 @@ export interface Skipped {
 /** A check in its native spelling, or why there is none. */
 export type Converted = Record<string, unknown> | { why: string };
 
-/** A case as a dialect reads it, before anything is checked. */
+export interface Fixture {
+  at: Document;
+  path: string;
+  source: string | { content: string };
+}
+
+export interface DraftCheck {
+  at: Document;
+  check: Converted;
+  /** Goes to the judge where the check itself cannot be converted. */
+  prose?: string;
+  /** What it runs. */
+  files?: Fixture[];
+  doubt?: string;
+}
+
+/** A case as a dialect reads it, before anything is checked. Skills are named as the file names them. */
 export interface Draft {
   at: Document;
   id?: string;
-  /** The skill that it tests, where one file covers several. */
+  /** The skill that it tests, where the case itself says. */
   skill?: string;
+  /** The skill that should take the request. */
+  loads?: string;
+  /** No other skill may take it. */
+  loadsAlone?: boolean;
   input: string;
+  followUps?: string[];
   note?: string;
   tags?: string[];
   applies?: boolean;
-  /** `prose` goes to the judge where the check itself cannot be converted. */
-  checks: { at: Document; check: Converted; prose?: string }[];
-  fixtures?: { at: Document; path: string; source: string | { content: string } }[];
+  checks: DraftCheck[];
+  fixtures?: Fixture[];
   /** Folders that the fixtures resolve from, where they are not the file's own. */
   bases?: string[];
   /** Parts of the case, other than checks, that are lost. */
   lost?: { at: Document; why: string }[];
+  doubts?: { at: Document; why: string }[];
 }
 
 /** What a dialect works with. */
 export interface Reader {
   place: Place;
-  /** The skill under test, where it is known. Checks that name it become `skill-used: true`. */
-  skill?: string;
   skipped: Skipped[];
+}
+
+/** The name in `plugin:name`, `skills/name/` or `skills/name/SKILL.md`. */
+export function nameIn(written: string): string {
+  return posix.basename(written.replaceAll("\\", "/").replace(/\/skill\.md$/i, "")).replace(/^.*:/, "");
+}
+
+/** The user's turns: the prompt, then each item, which is text or a message. */
+export function turnsOf(prompt: string | undefined, items: Document[]): Pick<Draft, "input" | "followUps" | "doubts"> {
+  const isUser = (at: Document) => /^(user|human)$/i.test(textAt(at, "role") ?? "user");
+  const textOf = (at: Document) => textAt(at) ?? textAt(at, "content", "prompt", "user", "input", "message", "text");
+  const turns = items.filter(isUser).map((at) => textOf(at) ?? "");
+  const all = prompt === undefined || prompt === turns[0] ? turns : [prompt, ...turns];
+  const [input = "", ...followUps] = all.includes("") ? [] : all;
+  const why = "Only the text of the user's turns is sent: the agent writes its own replies, and the last is checked.";
+  const odd = items.find((at) => !isUser(at) || keysOf(at).filter((key) => key !== "role").length > 1);
+  return { input, followUps, doubts: odd ? [{ at: odd, why }] : [] };
 }
 
 export function skip(reader: Reader, what: Skipped["what"], at: Document, why: string, id?: string): void {
@@ -66,7 +102,7 @@ export function textsAt(at: Document, ...path: string[]): string[] {
 }
 
 /** Fixtures that are written as `{src, dest}`. */
-export function copiedFiles(at: Document, key: string): NonNullable<Draft["fixtures"]> {
+export function copiedFiles(at: Document, key: string): Fixture[] {
   return eachAt(at, key).map((item) => {
     const source = textAt(item, "src") ?? textAt(item) ?? "(unnamed)";
     return { at: item, path: textAt(item, "dest") ?? posix.basename(source), source };
@@ -85,7 +121,7 @@ export function tagsAt(at: Document): string[] {
 
 /** The keys that a dialect does not read and that hold something. `known` has its keys, with spaces between. */
 export function unread(at: Document, known: string): { at: Document; why: string }[] {
-  const names = known.split(" ");
+  const names = [...known.split(" "), "enabled", "skip", "disabled"];
   return keysOf(at)
     .filter((key) => !names.includes(key) && eachAt(at, key).length > 0)
     .map((key) => ({ at: partOf(at, key), why: `\`${oneLine(key, 60)}\` has no native form.` }));

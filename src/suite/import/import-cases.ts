@@ -1,16 +1,26 @@
 import { statSync } from "node:fs";
 import { dirname, posix, resolve } from "node:path";
 import { namesIn, realPath } from "../../core/reach.js";
-import type { Case } from "../../core/suite.js";
-import { type Document, errorAt, partOf } from "../../parse/document.js";
+import { type Document, errorAt, isRecord, partOf } from "../../parse/document.js";
 import { RatchetError } from "../../util/errors.js";
 import { isInside, relativePath } from "../../util/files.js";
-import { readDocument } from "../case-file.js";
+import { readCaseFile, readDocument } from "../case-file.js";
 import { allowed, placeOf, wholeFile } from "../place.js";
+import { flagOf } from "../schema.js";
 import { dotnetDrafts } from "./dotnet.js";
-import { type Draft, eachAt, keysOf, type Reader, type Skipped, skip, textAt } from "./draft.js";
+import {
+  copiedFiles,
+  type Draft,
+  eachAt,
+  keysOf,
+  type Reader,
+  skip,
+  tagsAt,
+  textAt,
+  turnsOf,
+  unread,
+} from "./draft.js";
 import { evalDrafts, evalItems } from "./evals.js";
-import { finish } from "./finish.js";
 import { caseFolders, pluginDrafts } from "./plugin-evals.js";
 import { promptfooDrafts } from "./promptfoo.js";
 import { skillgradeDrafts } from "./skillgrade.js";
@@ -27,22 +37,17 @@ const READERS = {
   skillgrade: skillgradeDrafts,
 } satisfies Record<string, (document: Document, reader: Reader) => Draft[]>;
 
-export type Dialect = keyof typeof READERS | "claude-plugin";
-
-export interface Imported {
-  dialect: Dialect;
-  /** The skill that was asked for, or else the one that the file names. */
-  skill: string | null;
-  /** All in the regression set. `casesToYaml` writes them. */
-  cases: Case[];
-  skipped: Skipped[];
+/** Another tool's file as it is read, before its cases are given to skills. */
+export interface EvalFile extends Reader {
+  file: string;
+  dialect: keyof typeof READERS | "claude-plugin" | "csv";
+  /** The skill that the file as a whole names. */
+  skill?: string;
+  drafts: Draft[];
 }
 
-/**
- * Converts another tool's eval file, or a folder of Claude Code's plugin evals. It writes nothing and runs nothing.
- * With `skill`, tests that are marked as another skill's are listed as skipped.
- */
-export async function importCases(root: string, path: string, skill?: string): Promise<Imported> {
+/** Reads another tool's eval file, or a folder of Claude Code's plugin evals. It writes nothing and runs nothing. */
+export async function readEvals(root: string, path: string): Promise<EvalFile> {
   const real = realPath(resolve(root, path));
   if (!real) throw new RatchetError("input", `There is no file ${path}.`, { fix: "Name an eval file." });
   const place = placeOf(root, [], "regression");
@@ -52,39 +57,59 @@ export async function importCases(root: string, path: string, skill?: string): P
   place.bases = posix.basename(folder) === "evals" ? [posix.dirname(folder), folder] : [folder];
   if (!isInside(place.root, real)) place.outside = projectOf(resolve(place.root, folder));
   allowed(place, real, file, wholeFile(file));
-  const reader: Reader = { place, skill, skipped: [] };
+  const reader: Reader = { place, skipped: [] };
 
-  let dialect: Dialect = "claude-plugin";
-  let drafts: Draft[];
   if (isFolder || /^(prompt\.md|case\.yaml)$/.test(posix.basename(file))) {
     const folders = caseFolders(place.root, folder);
-    if (folders.length === 0)
-      throw errorAt(wholeFile(file), "No prompt.md or case.yaml is here.", "Name the eval file itself.");
-    drafts = pluginDrafts(folders, reader);
-  } else {
-    const document = readDocument(place, file);
-    dialect = dialectOf(document);
-    if (dialect !== "evals" && dialect !== "triggers") place.bases = [folder];
-    reader.skill ??= textAt(document, "skill_name", "skill") ?? textAt(partOf(document, "tags"), "skill");
-    drafts = READERS[dialect](document, reader);
+    if (folders.length > 0) return { ...reader, file, dialect: "claude-plugin", drafts: pluginDrafts(folders, reader) };
+    throw errorAt(wholeFile(file), "No prompt.md or case.yaml is here.", "Name the eval file itself.");
   }
+  if (/\.csv$/i.test(file))
+    return { ...reader, file, dialect: "csv", drafts: (await readCaseFile(place, file)).map(rowDraft) };
+  const document = readDocument(place, file);
+  const dialect = dialectOf(document);
+  if (dialect !== "evals" && dialect !== "triggers") place.bases = [folder];
+  noteSettings(document, reader);
+  const skill = textAt(document, "skill_name", "skill", "skill_path") ?? textAt(partOf(document, "tags"), "skill");
+  return { ...reader, file, dialect, skill, drafts: READERS[dialect](document, reader) };
+}
 
-  const isOurs = (draft: Draft) => !skill || (draft.skill ?? skill) === skill;
-  for (const draft of drafts.filter((draft) => !isOurs(draft))) {
-    skip(reader, "case", draft.at, `It tests another skill, ${draft.skill}.`, draft.id);
+/** Most of what a file says beside its cases is about how its own tool runs. These keys change what a case means. */
+function noteSettings(document: Document, reader: Reader): void {
+  if (evalItems(document)?.[0]?.item === document) return;
+  for (const key of ["setup", "hooks", "extensions", "context", "system", "system_prompt", "files", "assertions"]) {
+    const [at] = eachAt(document, key);
+    if (at) skip(reader, "field", at, `\`${key}\` is for the whole file, and has no native form.`);
   }
-  const cases = await finish(drafts.filter(isOurs), reader);
-  const [named, another] = new Set(drafts.map((draft) => draft.skill));
-  return { dialect, skill: reader.skill ?? (another ? null : named) ?? null, cases, skipped: reader.skipped };
+  const marks = ["scoring", "defaults"].map((key) => partOf(document, key, "threshold"));
+  const mark = marks.find((at) => Number(textAt(at)) < 1);
+  if (mark) skip(reader, "doubt", mark, "There a case passes on a weighted score. Here each check must hold.");
+}
+
+/** A row has the native columns. */
+function rowDraft(at: Document): Draft {
+  const checkOf = (item: Document) => (isRecord(item.value) ? item.value : { contains: item.value });
+  return {
+    at,
+    id: textAt(at, "id"),
+    ...turnsOf(textAt(at, "input"), eachAt(at, "followUps")),
+    note: textAt(at, "note"),
+    tags: tagsAt(at),
+    applies: flagOf(partOf(at, "applies").value),
+    checks: eachAt(at, "expected").map((item) => ({ at, check: checkOf(item) })),
+    fixtures: copiedFiles(at, "files"),
+    lost: unread(at, "id input followUps note tags applies expected files"),
+  };
 }
 
 /** Several tools call their file eval.yaml, so only the shape tells them apart. */
-function dialectOf(document: Document): keyof typeof READERS {
+export function dialectOf(document: Document): keyof typeof READERS {
   const has = (at: Document, ...keys: string[]) => keysOf(at).some((key) => keys.includes(key));
   const items = evalItems(document) ?? [];
   const anyItem = (...keys: string[]) => items.some(({ item }) => has(item, ...keys));
-  const holdsTests = Array.isArray(document.value) || has(document, "tests");
-  if (has(document, "providers", "defaultTest") || (holdsTests && anyItem("vars", "assert"))) return "promptfoo";
+  const tests = Array.isArray(document.value) ? eachAt(document) : eachAt(document, "tests");
+  if (has(document, "providers", "defaultTest") || tests.some((test) => has(test, "vars", "assert")))
+    return "promptfoo";
   if (has(document, "prompts") && has(document, "tests")) return "promptfoo";
   if (has(document, "stimuli")) return "vally";
   if (has(document, "scenarios")) return "dotnet";

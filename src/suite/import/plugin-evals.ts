@@ -54,7 +54,7 @@ function draftOf(folder: string, reader: Reader): Draft {
     input: prompt?.body || (first("prompt") ?? ""),
     note: first("expected_outcome", "description"),
     tags: parts.flatMap(tagsAt),
-    checks: graders.map(({ head, body }) => ({ at: head, check: checkOf(head, body, reader) })),
+    checks: graders.map(({ head, body }) => ({ at: head, check: checkOf(head, body) })),
     lost: parts.flatMap((part) => [...unread(part, KEYS), ...unread(partOf(part, "context"), "")]),
   };
 }
@@ -65,21 +65,21 @@ function readMarkdown(reader: Reader, file: string): { head: Document; body: str
   return { head: parseYaml(source, file, { firstLine }), body: text.slice(bodyStart).trim() };
 }
 
-function checkOf(grader: Document, body: string, reader: Reader): Converted {
+function checkOf(grader: Document, body: string): Converted {
   const type = textAt(grader, "type") ?? "(no type)";
   switch (type) {
     case "regex":
       return regexCheck(grader, body);
-    case "llm":
-      if (textAt(partOf(grader, "focus"), "path"))
-        return { why: "It judges a file, and the judge reads the transcript." };
-      return { judge: textAt(grader, "criteria") ?? body };
+    case "llm": {
+      const path = textAt(partOf(grader, "focus"), "path");
+      return { judge: `${path ? `In the file ${path}: ` : ""}${textAt(grader, "criteria") ?? body}` };
+    }
     case "file_exists": {
       const check = fileExists(textAt(grader, "path") ?? "");
       return partOf(grader, "exists").value === false ? not(check) : check;
     }
     case "tool_used":
-      return toolCheck(grader, reader);
+      return toolCheck(grader);
     case "tool_order": {
       const order = [textAt(grader, "before"), textAt(grader, "after")];
       if (order.every((name) => name && name !== "Skill")) return { "tool-called": order };
@@ -105,7 +105,7 @@ function regexCheck(grader: Document, body: string): Converted {
 }
 
 /** Tools keep Claude Code's names, since that is the agent that these evals were written for. */
-function toolCheck(grader: Document, reader: Reader): Converted {
+function toolCheck(grader: Document): Converted {
   const tool = textAt(grader, "tool");
   const input = textAt(grader, "input_match");
   const [min, max] = [textAt(grader, "min") ?? "1", textAt(grader, "max")];
@@ -113,7 +113,7 @@ function toolCheck(grader: Document, reader: Reader): Converted {
   let check: Converted = input ? { why: "It matches a tool's input with a regex." } : { "tool-called": tool ?? "" };
   if (tool === "Skill") {
     const name = input && !input.includes("|") ? /([\w-]+)"?$/.exec(input.replace(/\\b$/, ""))?.[1] : undefined;
-    check = !input ? { "skill-used": true } : name ? skillUsed(name, reader) : check;
+    check = !input ? { "skill-used": true } : name ? skillUsed(name) : check;
   }
   return max === "0" ? not(check) : check;
 }

@@ -1,8 +1,21 @@
-import { type Document, errorAt, isRecord, partOf } from "../../parse/document.js";
+import { type Document, errorAt, isRecord, itemsOf, partOf } from "../../parse/document.js";
+import { parseYaml } from "../../parse/parse.js";
 import { escapeRegex } from "../regex.js";
-import { type Converted, type Draft, eachAt, keysOf, problemOf, type Reader, skip, textAt, unread } from "./draft.js";
+import {
+  type Converted,
+  type Draft,
+  eachAt,
+  keysOf,
+  problemOf,
+  type Reader,
+  skip,
+  textAt,
+  turnsOf,
+  unread,
+} from "./draft.js";
 import { linkedDocuments, linkedText } from "./linked.js";
-import { anyOf, not, unknownType } from "./typed.js";
+import { codeCheck } from "./scripts.js";
+import { anyOf, not, skillUsed, unknownType } from "./typed.js";
 
 type Render = (template: string) => string;
 
@@ -14,12 +27,21 @@ export function promptfooDrafts(document: Document, reader: Reader): Draft[] {
   if (tests.length === 0) skip(reader, "file", document, "No test was read from it.");
   for (const at of eachAt(document, "scenarios")) skip(reader, "case", at, "Scenarios are not expanded.");
 
+  // Tests with one `conversationId` follow each other, so each also sends the turns before it.
+  const said = new Map<string, string[]>();
+  const continued = (draft: Draft, index: number): Draft => {
+    const id = textAt(partOf(draft.at, "metadata"), "conversationId");
+    if (!id) return draft;
+    const turns = [...(said.get(`${index} ${id}`) ?? []), draft.input, ...(draft.followUps ?? [])];
+    said.set(`${index} ${id}`, turns);
+    return { ...draft, input: turns[0] as string, followUps: turns.slice(1) };
+  };
   return tests.flatMap((test) =>
     (prompts.length > 0 ? prompts : [null]).flatMap((prompt, index) => {
       const name = textAt(test, "description");
       const id = name && prompts.length > 1 ? `prompt ${index + 1} ${name}` : name;
       try {
-        return [{ ...draftOf(test, defaults, prompt, reader), id }];
+        return [{ ...continued(draftOf(test, defaults, prompt, reader), index), id }];
       } catch (error) {
         skip(reader, "case", test, problemOf(error), id);
         return [];
@@ -55,15 +77,17 @@ function draftOf(test: Document, defaults: Document, prompt: Document | null, re
     throw errorAt(test, "Its prompt is not known.", "Import the config that names this file.");
   const written = prompt ? (textAt(prompt) ?? textAt(prompt, "raw", "id") ?? "") : `{{${main ?? only}}}`;
   const template = load(written);
-  if (/^file:.*\.(py|[cm]?[jt]s)$/.test(written) || /^\s*(\[\s*\{\s*"role"|- role:)/.test(template)) {
-    throw errorAt(test, "Its prompt is a program or a conversation, and a case has one message.");
-  }
-
-  const skill = textAt(partOf(test, "metadata"), "skill");
+  if (/^file:.*\.(py|[cm]?[jt]s)(:\w+)?$/.test(written)) throw errorAt(test, "Its prompt is a program.");
+  const isChat = /^\s*(\[\s*\{\s*"(role|content)"|- (role|content):)/.test(template);
+  const messages = isChat ? itemsOf({ ...parseYaml(template, test.file), lineOf: () => test.lineOf([]) }) : [];
+  const turns = turnsOf(isChat ? undefined : template, messages);
+  const metadata = partOf(test, "metadata");
   const draft: Draft = {
     at: test,
-    skill,
-    input: render(template),
+    skill: textAt(metadata, "skill") ?? textAt(partOf(test, "vars"), "skill_path", "skill"),
+    input: render(turns.input),
+    followUps: turns.followUps?.map(render),
+    doubts: turns.doubts,
     note: textAt(test, "description"),
     checks: [],
     lost: [defaults, test].flatMap((at) => [
@@ -72,12 +96,32 @@ function draftOf(test: Document, defaults: Document, prompt: Document | null, re
     ]),
   };
   // A routing test asks a stand-in for the agent to print a skill's name. Here the agent itself chooses.
-  const isRouting = /trigger|routing/.test(textAt(partOf(test, "metadata"), "type") ?? "");
-  const owner = skill ?? reader.skill;
+  const isRouting = /trigger|routing/.test(textAt(metadata, "type") ?? "");
+  const values = Object.fromEntries([...vars].map(([key, at]) => [key, at.value]));
   for (const at of [defaults, test].flatMap(assertionsOf)) {
-    if (!(isRouting && owner && textAt(at, "type") === "equals")) draft.checks.push({ at, check: checkOf(at, render) });
-    else if (textAt(at, "value") === owner) draft.checks.push({ at, check: { "skill-used": true } });
-    else draft.applies = false;
+    const [, negated, type = ""] = /^(not-)?(.*)$/s.exec(textAt(at, "type") ?? "") ?? [];
+    const value = textAt(at, "value");
+    if (isRouting && /^(equals|i?contains)$/.test(type)) {
+      if (negated) draft.checks.push({ at, check: not(skillUsed(value)) });
+      else Object.assign(draft, { loads: value, loadsAlone: true });
+    } else if (
+      (type === "javascript" || type === "python") &&
+      !textAt(at, "transform") &&
+      textAt(at, "weight") !== "0"
+    ) {
+      const code = codeCheck(
+        at,
+        type,
+        { vars: values, prompt: draft.input, config: partOf(at, "config").value },
+        reader,
+      );
+      draft.checks.push(negated ? { ...code, check: not(code.check) } : code);
+    } else draft.checks.push({ at, check: checkOf(at, render) });
+  }
+  // A provider may put any variable into the request by itself.
+  const seen = JSON.stringify([template, partOf(defaults, "assert").value, partOf(test, "assert").value]);
+  for (const [key, at] of [...vars].filter(([name]) => !seen.includes(name) && !/^skill(_path)?$/.test(name))) {
+    draft.doubts?.push({ at, why: `The variable \`${key}\` is not in the prompt, so the agent does not get it.` });
   }
   return { ...draft, tags: isRouting ? ["trigger"] : [] };
 }

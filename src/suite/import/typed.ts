@@ -1,7 +1,8 @@
 import { type Document, partOf } from "../../parse/document.js";
 import { escapeRegex } from "../regex.js";
 import { flagOf } from "../schema.js";
-import { type Converted, type Reader, textAt } from "./draft.js";
+import { type Converted, textAt } from "./draft.js";
+import { commandCheck, quoted, searchFor } from "./scripts.js";
 
 export const not = (check: Converted): Converted =>
   "why" in check
@@ -14,14 +15,17 @@ export const anyOf = (texts: string[], flags: string): Converted => ({
   regex: { pattern: texts.map(escapeRegex).join("|"), flags },
 });
 
-export const skillUsed = (name: string | undefined, reader: Reader): Converted => ({
-  "skill-used": name === reader.skill ? true : name,
-});
+export const skillUsed = (name: string | undefined): Converted => ({ "skill-used": name });
 
 /** Tools are named differently in every agent, so a check on another tool's names would fail for the wrong reason. */
 export const foreignTool = (name: string | undefined): Converted => ({
   why: `It names a tool of another agent${name ? ` (${name})` : ""}. Write \`tool-called\` with your agent's name for it.`,
 });
+
+export function isNegated(at: Document): boolean {
+  const flag = (key: string) => flagOf(partOf(at, key).value);
+  return flag("expected") === false || flag("negate") === true || flag("negated") === true;
+}
 
 /**
  * A check of the kind `{type: "output_contains", pattern}`, which evals.json, dotnet and Vally share in many
@@ -35,7 +39,7 @@ export function typedCheck(type: string, at: Document, ignoreCase: boolean): Con
   const isNegation = (word: string) => ["not", "no", "absent", "excludes"].includes(word);
   const name = words.filter((word) => word !== "does" && !isNegation(word)).join("_");
   const check = positive(name, at, ignoreCase) ?? unknownType(type);
-  const negated = words.some(isNegation) !== (flagOf(partOf(at, "expected").value) === false);
+  const negated = words.some(isNegation) !== isNegated(at);
   return negated ? not(check) : check;
 }
 
@@ -56,10 +60,9 @@ function positive(name: string, at: Document, byDefault: boolean): Converted | u
     return content ? fileContains(target, content, true) : fileExists(target, name.startsWith("dir"));
   }
   if (name === "max_file_count" && path && Number.isInteger(partOf(at, "max").value)) {
-    return { run: `test "$(find ${quote(`./${path}`)} -type f | wc -l)" -le ${textAt(at, "max")}` };
+    return { run: `test "$(find ${quoted(`./${path}`)} -type f | wc -l)" -le ${textAt(at, "max")}` };
   }
-  if (/^(command_succeeds|run_command|command)$/.test(name))
-    return { run: textAt(at, "command", "cmd") ?? operand ?? "" };
+  if (/^(command_succeeds|run_command(_and_assert)?|command)$/.test(name)) return commandCheck(at);
   if (/^(exit_success|completed)$/.test(name)) return { finished: true };
 
   const kind =
@@ -69,6 +72,9 @@ function positive(name: string, at: Document, byDefault: boolean): Converted | u
   if (!kind || (kind[2] && !/^(pattern|regex|phrase|text|string)$/.test(kind[2]))) return undefined;
   if (operand === undefined) return { why: "It holds no text or pattern to look for." };
   const asRegex = isRegex || /match|regex|pattern/.test(name);
+  // Text in a file counts in its letter case, unless the check itself says otherwise.
+  const flags = textAt(at, "flags") ?? (sensitive === false ? "i" : "");
+  if (path && flags) return fileContains(path, `(?${flags})${asRegex ? operand : escapeRegex(operand)}`, true);
   if (path) return fileContains(path, operand, asRegex);
   if (name.startsWith("file_")) return { why: "It names no file." };
   if (kind[1] === "equals") return { equals: operand };
@@ -76,7 +82,6 @@ function positive(name: string, at: Document, byDefault: boolean): Converted | u
 }
 
 const isGlob = (path: string) => /[*?{]/.test(path);
-const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** A shell pipeline that lists the workspace's paths that match a glob. */
 function listing(glob: string, type: "f" | "d"): string {
@@ -88,7 +93,7 @@ function listing(glob: string, type: "f" | "d"): string {
         ? `(${piece.slice(1, -1).split(",").map(escapeRegex).join("|")})`
         : (pieces[piece] ?? escapeRegex(piece)),
     );
-  return `find . -type ${type} | grep -E ${quote(`^\\./${source}$`)}`;
+  return `find . -type ${type} | grep -E ${quoted(`^\\./${source}$`)}`;
 }
 
 export function fileExists(path: string, isFolder = false): Converted {
@@ -97,10 +102,7 @@ export function fileExists(path: string, isFolder = false): Converted {
 
 export function fileContains(path: string, text: string, isRegex: boolean): Converted {
   if (!isGlob(path)) return { "file-contains": { path, ...(isRegex ? { regex: { pattern: text } } : { text }) } };
-  // grep reads line by line, and knows only the plainest of JavaScript's regex syntax.
-  if (/\n/.test(text) || (isRegex && /\\[^.()[\]{}|*+?$^\\]|\(\?|[*+?]\?|\[[^\]]*\\/.test(text))) {
-    return { why: "It looks in every file of a glob, for a pattern that grep would read differently." };
-  }
-  const grep = `grep -l${isRegex ? "E" : "F"} -e ${quote(text)} "$file"`;
-  return { run: `${listing(path, "f")} | while IFS= read -r file; do ${grep}; done | grep .` };
+  const search = searchFor(text, isRegex, '"$file"');
+  if (typeof search !== "string") return search;
+  return { run: `${listing(path, "f")} | while IFS= read -r file; do ${search}; done | grep .` };
 }

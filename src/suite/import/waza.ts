@@ -1,13 +1,27 @@
 import { posix } from "node:path";
 import { type Document, isRecord, partOf } from "../../parse/document.js";
 import { flagOf } from "../schema.js";
-import { type Converted, type Draft, eachAt, keysOf, type Reader, tagsAt, textAt, textsAt, unread } from "./draft.js";
-import { linkedDocuments } from "./linked.js";
+import {
+  type Converted,
+  type Draft,
+  eachAt,
+  keysOf,
+  problemOf,
+  type Reader,
+  skip,
+  tagsAt,
+  textAt,
+  textsAt,
+  turnsOf,
+  unread,
+} from "./draft.js";
+import { linkedDocuments, linkedText } from "./linked.js";
+import { commandLine, scriptCheck } from "./scripts.js";
 import { anyOf, fileContains, fileExists, foreignTool, not, skillUsed, unknownType } from "./typed.js";
 
 type Checks = Draft["checks"];
 
-const TASK_KEYS = "id name description tags inputs prompt expected graders validators timeout_seconds";
+const TASK_KEYS = "id name description tags inputs prompt expected graders validators timeout_seconds context_dir";
 
 /** An eval.yaml with the task files that it names, or one task file. */
 export function wazaDrafts(document: Document, reader: Reader): Draft[] {
@@ -23,37 +37,74 @@ function draftOf(task: Document, shared: Document[], reader: Reader): Draft {
   const expected = partOf(task, "expected");
   const graders = [...shared, ...eachAt(task, "graders"), ...eachAt(task, "validators")];
   const folders = [posix.dirname(task.file), posix.dirname(posix.dirname(task.file)), ...reader.place.bases];
+  const promptFile = textAt(inputs, "prompt_file");
+  const fixture = textAt(partOf(inputs, "context"), "fixture");
+  const own = textAt(task, "context_dir");
+  // In place of rules, `expected` may hold a sentence.
+  const sentence = textAt(expected);
+  const said = /^should (not )?(activate|trigger)\b/i.exec(sentence ?? "");
   return {
     at: task,
     id: textAt(task, "id", "name"),
-    input: textAt(inputs, "prompt") ?? textAt(task, "prompt") ?? "",
+    ...turnsOf(
+      textAt(inputs, "prompt") ?? textAt(task, "prompt") ?? (promptFile && promptIn(promptFile, task, reader)),
+      eachAt(inputs, "follow_up_prompts"),
+    ),
     note: textAt(task, "expected", "description"),
     tags: tagsAt(task),
-    applies: flagOf(partOf(expected, "should_trigger").value),
-    checks: [...rules(expected, reader), ...graders.flatMap((grader) => graderChecks(grader, reader))],
-    bases: [...new Set(folders.flatMap((folder) => [posix.join(folder, "fixtures"), folder]))],
-    fixtures: eachAt(inputs, "files").map((at) => {
-      const path = textAt(at, "path") ?? textAt(at) ?? "(unnamed)";
-      const content = textAt(at, "content");
-      return { at, path, source: content === undefined ? path : { content } };
-    }),
-    lost: [...unread(task, TASK_KEYS), ...unread(inputs, "prompt files")],
+    applies: said ? !said[1] : flagOf(partOf(expected, "should_trigger").value),
+    checks: [
+      ...rules(expected),
+      ...graders.flatMap((grader) => graderChecks(grader, reader)),
+      ...(said && !said[1] ? [{ at: expected, check: { "skill-used": true } }] : []),
+      ...(sentence && !said ? [{ at: expected, check: { judge: sentence } }] : []),
+    ],
+    bases: [...new Set(folders.flatMap((folder) => [posix.join(folder, own ?? "fixtures"), folder]))],
+    fixtures: [
+      ...(fixture
+        ? [{ at: inputs, path: posix.extname(fixture) ? posix.basename(fixture) : ".", source: fixture }]
+        : []),
+      ...eachAt(inputs, "files").map((at) => {
+        const path = textAt(at, "path") ?? textAt(at) ?? "(unnamed)";
+        const content = textAt(at, "content");
+        return { at, path, source: content === undefined ? path : { content } };
+      }),
+    ],
+    lost: [
+      ...unread(task, TASK_KEYS),
+      ...unread(inputs, "prompt prompt_file follow_up_prompts files context"),
+      ...unread(partOf(inputs, "context"), "fixture")
+        .slice(0, 1)
+        .map(({ at }) => ({ at, why: "`context` is not sent to the agent." })),
+    ],
   };
+}
+
+function promptIn(path: string, task: Document, reader: Reader): string {
+  try {
+    return linkedText({ ...reader, place: { ...reader.place, bases: [posix.dirname(task.file)] } }, path, task);
+  } catch (error) {
+    skip(reader, "file", task, problemOf(error));
+    return "";
+  }
 }
 
 function graderChecks(grader: Document, reader: Reader): Checks {
   const type = textAt(grader, "type") ?? "(no type)";
   const config = isRecord(partOf(grader, "config").value) ? partOf(grader, "config") : grader;
   const one = (check: Converted) => [{ at: grader, check }];
-  if (/^(text|regex|keyword|file|code|behavior|skill_invocation)$/.test(type)) return rules(config, reader);
+  if (/^(text|regex|keyword|file|code|behavior|skill_invocation)$/.test(type)) return rules(config);
   if (/^(prompt|llm)$/.test(type)) return one({ judge: textAt(config, "prompt", "rubric") ?? "" });
+  if (type === "program") {
+    return [scriptCheck(grader, `WAZA_WORKSPACE_DIR="$PWD" ${commandLine(config)} < "$RATCHET_ANSWER"`, reader)];
+  }
   if (type === "json_schema")
     return one({ "json-schema": partOf(config, "schema").value ?? textAt(config, "schema_file") ?? "" });
   return one(/^(action_sequence|tool_)/.test(type) ? foreignTool(undefined) : unknownType(type));
 }
 
 /** waza's graders and its `expected` are maps in which each key is a rule, and no two share a key's name. */
-function rules(config: Document, reader: Reader): Checks {
+function rules(config: Document): Checks {
   return keysOf(config).flatMap((key): Checks => {
     const at = partOf(config, key);
     const each = (convert: (text: string, item: Document) => Converted) =>
@@ -93,7 +144,7 @@ function rules(config: Document, reader: Reader): Checks {
       case "assertions":
         return each(pythonCheck);
       case "skills":
-        return each((name) => skillUsed(name, reader));
+        return each((name) => skillUsed(name));
       case "tools":
         return each(foreignTool);
       case "max_tool_calls":
@@ -101,7 +152,7 @@ function rules(config: Document, reader: Reader): Checks {
       case "outcomes":
         return each((_, item) => (textAt(item, "type") === "task_completed" ? { finished: true } : unknownType(key)));
       case "behavior":
-        return rules(at, reader);
+        return rules(at);
       default:
         return [{ at, check: unknownType(key) }];
     }
