@@ -28,9 +28,9 @@ export const operation = defineOperation({
     const skills: Holding[] = [];
     for (const skill of project.skills) skills.push(await holdingOf(project, skill));
     const secrets = secretsOf(project.config)
-      .map((name) => `, and the secret ${name}`)
+      .map((name) => `, and add the secret ${name}`)
       .join("");
-    const onGitHub = ci ? [`on GitHub, set the repository variable RATCHET_PACKAGE${secrets}`] : [];
+    const onGitHub = ci ? [`on GitHub, let Actions create pull requests (Settings, Actions, General)${secrets}`] : [];
     return { ...files, skills, next: [...(await nextSteps(project, skills)), ...onGitHub] };
   },
 });

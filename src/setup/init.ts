@@ -27,7 +27,7 @@ export function initialise(
       fix: `Give --model, or write \`agent\` in ${CONFIG_FILE}.`,
     });
   const result: Written = { written: [], kept: [] };
-  const create = (path: string, text: string): void => {
+  const create = (path: string, text: string | Buffer): void => {
     const exists = existsSync(path);
     if (!exists) writeAtomic(path, text);
     result[exists ? "kept" : "written"].push(relativePath(root, path));

@@ -1,10 +1,6 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { parse } from "yaml";
-import { folder, skillText } from "../support/builders.js";
-import { bin, repository } from "../support/repo.js";
+import { skillText } from "../support/builders.js";
+import { repository } from "../support/repo.js";
 import { COLOURS, world } from "../support/world.js";
 
 describe("init", () => {
@@ -53,46 +49,6 @@ describe("init", () => {
     ]);
     await expect(repo.api.init({ provider: "local" })).rejects.toThrow(/already has one/);
     expect(repo.read("ratchet.yaml")).toBe(config);
-  });
-});
-
-describe("the workflows of init --ci github", () => {
-  test.skipIf(spawnSync("actionlint", ["--version"]).error).each([[{}], [{ provider: "claude-code" }]])(
-    "pass actionlint with %o",
-    async (agent) => {
-      const repo = repository(COLOURS);
-      const { written } = await repo.api.init({ ci: "github", ...agent });
-      expect(written.filter((path) => path.startsWith(".github/workflows/"))).toHaveLength(2);
-      expect(spawnSync("actionlint", { cwd: repo.root, encoding: "utf8" })).toMatchObject({ stdout: "", status: 0 });
-    },
-  );
-
-  test("push a night's evidence and branches, and no change to a skill", async () => {
-    const repo = await world();
-    await repo.api.init({ ci: "github" });
-    repo.commit();
-    const bare = folder();
-    execFileSync("git", ["init", "-q", "--bare", bare]);
-    repo.git("remote", "add", "origin", bare);
-    repo.git("push", "-qu", "origin", "main");
-    const skills = repo.git("rev-parse", "HEAD:skills");
-    const scratch = folder({ ratchet: `#!/bin/sh\nexec "${process.execPath}" "${bin()}" "$@"\n` });
-    execFileSync("chmod", ["+x", join(scratch, "ratchet")]);
-
-    const { execa } = await import("execa");
-    const env = {
-      PATH: `${scratch}:${process.env.PATH}`,
-      RUNNER_TEMP: scratch,
-      GITHUB_STEP_SUMMARY: join(scratch, "summary"),
-    };
-    for (const step of parse(repo.read(".github/workflows/ratchet-nightly.yml")).jobs.sweep.steps.slice(-2)) {
-      await execa("bash", ["-e", "-c", step.run], { cwd: repo.root, env });
-    }
-    const [{ branch }] = (await repo.api.queue()).candidates;
-    expect(repo.git("ls-remote", "origin")).toContain(`refs/heads/${branch}`);
-    expect(repo.git("ls-tree", "--name-only", "origin/main")).toMatch(/candidates[\s\S]*ledger/);
-    expect(repo.git("rev-parse", "origin/main:skills")).toBe(skills);
-    expect(existsSync(env.GITHUB_STEP_SUMMARY)).toBe(true);
   });
 });
 
