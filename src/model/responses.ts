@@ -23,8 +23,12 @@ const FunctionCall = z.object({ call_id: z.string(), name: z.string(), arguments
 
 export function responsesApi(endpoint: Endpoint): Api {
   const client = openaiClient(endpoint);
-  return async (request, quirks, signal) =>
-    readResponse(await client.responses.create(responsesBody(endpoint, request, quirks), { signal }));
+  return async (request, quirks, signal) => {
+    const answer = readResponse(await client.responses.create(responsesBody(endpoint, request, quirks), { signal }));
+    // llama-server calls every reply complete, so only the count shows that the limit ended it.
+    const isFull = answer.stop === "end" && request.maxTokens && answer.usage?.output === request.maxTokens;
+    return isFull ? { ...answer, stop: "cut-off" } : answer;
+  };
 }
 
 export function responsesBody(
