@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Account } from "../candidate/account/types.js";
 import { Candidate } from "../core/candidate.js";
 import { Spent } from "../core/events.js";
+import { settlePullRequests } from "../decide/publish/publish.js";
 import { forecast } from "../loop/forecast.js";
 import { LoopEnd } from "../loop/handoff.js";
 import type { Swept } from "../loop/sweep.js";
@@ -32,7 +33,7 @@ export const operation = defineOperation({
   positional: ["skill"],
   output: Improvement.extend({ accounts: z.array(Account), summary: z.string().optional() }),
   async run(asked, context) {
-    const project = await openProject(context.directory, asked);
+    const project = await settlePullRequests(await openProject(context.directory, asked), context.emit);
     const { name } = project.skill(asked.skill);
     const work = async (run: Run) => {
       const plan = await planFor(project, asked.skill, run.history);

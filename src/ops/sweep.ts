@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { settlePullRequests } from "../decide/publish/publish.js";
 import { forecast } from "../loop/forecast.js";
 import { sweep } from "../loop/sweep.js";
 import { planSweep } from "../loop/sweep-plan.js";
@@ -73,7 +74,7 @@ export const operation = defineOperation({
   positional: ["skills"],
   output: Digest,
   async run(asked, context) {
-    const project = await openProject(context.directory, asked);
+    const project = await settlePullRequests(await openProject(context.directory, asked), context.emit);
     const markdown = asked.markdown && outputPath(project, context.directory, asked.markdown);
     const digest = await runSweep(project, asked.skills, runOptions("sweep", asked.skills, asked, context));
     if (markdown) writeAtomic(markdown, digestMarkdown(digest));

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { settlePullRequests } from "../../src/decide/publish/settle.js";
+import { settlePullRequests } from "../../src/decide/publish/publish.js";
 import { openProject } from "../../src/project/project.js";
 import { mockGitHub } from "../support/mock-github.js";
 import { afterNight, judgeAgain, SKILL, stateOf } from "../support/team.js";

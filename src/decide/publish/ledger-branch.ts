@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AUTHOR, type OwnGit, withOwnIndex } from "../../candidate/branch.js";
+import { RECORDS } from "../../ledger/record-file.js";
 import { writeObjects } from "../../ledger/restore.js";
 import type { Project } from "../../project/project.js";
 import { RatchetError } from "../../util/errors.js";
@@ -25,6 +26,12 @@ export const queueBranch = (project: Project, skill: string): string => `ratchet
 /** As of the last fetch. */
 export function tipOf({ project, remote }: Target, branch: string): Promise<string | null> {
   return commitOf(project.root, `refs/remotes/${remote}/${branch}`);
+}
+
+/** The record files on the ledger branch, as of the last fetch. */
+export async function publishedRecords(project: Project, remote: string): Promise<string[]> {
+  const args = ["ls-tree", "-z", "--name-only", `refs/remotes/${remote}/${ledgerBranch(project)}`, `${RECORDS}/`];
+  return entriesOf(await git(project.root, args, { accept: [128] }));
 }
 
 /** Fetches our branches, and writes the ledger branch's files that are not here yet. Gives the base's tip, and those. */

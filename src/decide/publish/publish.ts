@@ -1,11 +1,17 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
-import type { Project } from "../../project/project.js";
+import type { Emit } from "../../core/events.js";
+import { Project } from "../../project/project.js";
+import { RatchetError } from "../../util/errors.js";
+import { GitError } from "../../util/git.js";
 import { withLock } from "../../util/lock.js";
+import { plural } from "../../util/text.js";
 import { verified } from "../decisions.js";
-import { openGitHub } from "./github.js";
-import { ledgerBranch, pullLedger, pushLedger } from "./ledger-branch.js";
+import { openGitHub, tokenOf } from "./github.js";
+import { ledgerBranch, publishedRecords, pullLedger, pushLedger } from "./ledger-branch.js";
 import { offer, Published, preview, queuesOf } from "./offer.js";
-import { settle } from "./settle.js";
+import { openPublications, settle } from "./settle.js";
 
 export const Publishing = z.object({
   dryRun: z.boolean(),
@@ -49,4 +55,27 @@ export async function publish(opened: Project, { remote, base, sync, dryRun }: R
     }
     return result;
   });
+}
+
+/**
+ * For the start of a night, which must neither pay again for a published one nor build on a change that was turned down.
+ * Gives the project with what has come in. It never stops the night, and contacts nobody where nothing was published.
+ */
+export async function settlePullRequests(project: Project, emit: Emit): Promise<Project> {
+  const note = (message: string, level: "info" | "warning" = "info"): void => emit({ type: "note", level, message });
+  const [open, published] = [openPublications(project).length, await publishedRecords(project, "origin")];
+  if (open + published.length === 0) return project;
+  if (!tokenOf()) {
+    if (published.some((file) => !existsSync(join(project.root, file))))
+      note("Published records are missing here. Set GITHUB_TOKEN, or work may be paid for twice.", "warning");
+    else if (open > 0) note(`${plural(open, "pull request")} still stood open at the last \`ratchet publish\`.`);
+    return project;
+  }
+  try {
+    for (const line of (await publish(project, { remote: "origin", sync: true, dryRun: false })).recorded) note(line);
+  } catch (error) {
+    if (!(error instanceof RatchetError || error instanceof GitError)) throw error;
+    note(`Merged and closed pull requests were not looked for. ${error.message}`, "warning");
+  }
+  return new Project(project, project.config);
 }

@@ -1,14 +1,12 @@
-import type { Emit } from "../../core/events.js";
 import { type BodyOf, type LedgerRecord, recordsOf } from "../../core/record.js";
 import { recordText } from "../../core/record-text.js";
 import type { Project } from "../../project/project.js";
 import { historyOf } from "../../project/queue.js";
 import { skillAt } from "../../project/snapshot.js";
-import { RatchetError } from "../../util/errors.js";
-import { commitOf, GitError, git, lastCommit } from "../../util/git.js";
-import { oneLine, plural } from "../../util/text.js";
+import { commitOf, git, lastCommit } from "../../util/git.js";
+import { oneLine } from "../../util/text.js";
 import { adoptionOf, rejectionOf } from "../decisions.js";
-import { type GitHub, MARK, openGitHub, type PullRequest, tokenOf } from "./github.js";
+import { type GitHub, MARK, type PullRequest } from "./github.js";
 
 type Publication = LedgerRecord<"publication">;
 type Person = { login: string; type?: string } | null | undefined;
@@ -22,20 +20,6 @@ const MEMBERS = ["OWNER", "MEMBER", "COLLABORATOR"];
 export function openPublications({ ledger }: Project): Publication[] {
   const latest = new Map(recordsOf(ledger.records(), "publication").map((record) => [record.url, record]));
   return [...latest.values()].filter(({ state }) => state === "open");
-}
-
-/** For the start of a night, which must not build on a change that was turned down. It never stops the night. */
-export async function settlePullRequests(project: Project, emit: Emit): Promise<void> {
-  const open = openPublications(project).length;
-  if (open === 0) return;
-  const note = (message: string, level: "info" | "warning" = "info"): void => emit({ type: "note", level, message });
-  if (!tokenOf()) return note(`${plural(open, "pull request")} still stood open at the last \`ratchet publish\`.`);
-  try {
-    for (const line of await settle(project, await openGitHub(project.root))) note(line);
-  } catch (error) {
-    if (!(error instanceof RatchetError || error instanceof GitError)) throw error;
-    note(`Merged and closed pull requests were not looked for. ${error.message}`, "warning");
-  }
 }
 
 /** Records what owners have decided on GitHub, and gives a sentence for each thing recorded. */
