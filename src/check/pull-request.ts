@@ -56,7 +56,7 @@ export async function pullRequestOf(project: Project, ref: string): Promise<Pull
   });
 }
 
-async function mergeBaseOf(project: Project, ref: string): Promise<string> {
+export async function mergeBaseOf(project: Project, ref: string): Promise<string> {
   const head = await project.head();
   const commit = await commitOf(project.root, ref);
   const fix = "In CI, fetch the base branch and the history (`fetch-depth: 0`), and name it as origin/<branch>.";
@@ -67,7 +67,7 @@ async function mergeBaseOf(project: Project, ref: string): Promise<string> {
 }
 
 /** The pull request may be the one that mends the config. */
-function configAt(root: string, present: Config): Config {
+export function configAt(root: string, present: Config): Config {
   try {
     return loadConfig(root);
   } catch (error) {

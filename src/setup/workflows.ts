@@ -109,7 +109,7 @@ jobs:
   verify:
 ${start}
       - name: Verify
-        run: ratchet verify${secrets && onFork}
+        run: ratchet verify --base "origin/$BASE"${secrets && onFork}
   check:${secrets && `\n    if: ${trusted}`}
 ${toSpend}
       - name: Check the changed skills
@@ -133,7 +133,9 @@ function packedRatchet(): Buffer {
   const { files } = JSON.parse(readFileSync(join(root, "package.json"), "utf8")) as { files: string[] };
   const paths = ["package.json", "LICENSE", ...files].filter((name) => existsSync(join(root, name)));
   const inFolder = paths.map((name) => `${basename(root)}/${name}`);
-  return execFileSync("tar", ["-czf", "-", ...inFolder], { cwd: dirname(root), maxBuffer: Number.POSITIVE_INFINITY });
+  // macOS would add a file of attributes beside each one.
+  const env = { ...process.env, COPYFILE_DISABLE: "1" };
+  return execFileSync("tar", ["-czf", "-", ...inFolder], { cwd: dirname(root), env, maxBuffer: Infinity });
 }
 
 function keyOf(role: Role): string | undefined {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { skillText } from "../support/builders.js";
 import { repository } from "../support/repo.js";
 import { COLOURS, world } from "../support/world.js";

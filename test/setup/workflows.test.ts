@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test, vi } from "vitest";
 import { parse } from "yaml";
-import { folder } from "../support/builders.js";
+import { folder, skillText } from "../support/builders.js";
 import { mockGitHub } from "../support/mock-github.js";
 import { bin, repository } from "../support/repo.js";
 import { COLOURS, world } from "../support/world.js";
 
+const MENTION = "Use ratchet://skill/colours.";
 const jobsOf = (repo, name) => parse(repo.read(`.github/workflows/ratchet-${name}.yml`)).jobs;
 
 async function initialised(agent) {
@@ -54,6 +55,29 @@ test("install pinned releases with no variable, log Codex in, and spend nothing 
   expect([verify.if, JSON.stringify(verify)]).toEqual([undefined, expect.not.stringMatching(/secrets\.|vars\./)]);
 });
 
+test("pin the CLIs that Ratchet is tested with", async () => {
+  const tested = readFileSync("scripts/test-agent-clis.sh", "utf8");
+  for (const [provider, variable] of Object.entries({ "claude-code": "CLAUDE_CODE", codex: "CODEX" })) {
+    const [, release] = new RegExp(`^${variable}=(.+)$`, "m").exec(tested);
+    const repo = await initialised({ provider, model: "any" });
+    expect(repo.read(".github/workflows/ratchet-nightly.yml")).toContain(`/${provider}@${release}\n`);
+  }
+});
+
+test("verify --base fails on the debts that a change brings, and only warns of older ones", async () => {
+  const repo = repository({ ...COLOURS, "skills/old/SKILL.md": skillText("old", "Be brief."), "AGENTS.md": MENTION });
+  const failures = async (input) => {
+    const { ok, skills } = await repo.api.verify(input);
+    const errors = ({ name, findings }) => findings.flatMap((f) => (f.level === "error" ? `${name} ${f.code}` : []));
+    return [ok, ...skills.flatMap(errors)];
+  };
+  expect(await failures()).toEqual([false, "old untested", "old unused"]);
+  expect(await failures({ base: "main" })).toEqual([true]);
+  repo.git("rm", "-rq", "suites", "heldout");
+  repo.write({ "skills/new/SKILL.md": skillText("new", "Be kind."), "AGENTS.md": "Use ratchet://skill/new." });
+  expect(await failures({ base: "main" })).toEqual([false, "colours untested", "colours unused", "new untested"]);
+});
+
 test("pass on the pull request that adds them, and then bring a night to a protected repository", async () => {
   const repo = await world();
   const config = repo.read("ratchet.yaml");
@@ -75,4 +99,11 @@ test("pass on the pull request that adds them, and then bring a night to a prote
   expect(await run(hub.clone(), jobsOf(repo, "nightly").sweep)).toContain("colours");
   expect([hub.pulls.length, hub.bare.git("rev-parse", "main")]).toEqual([1, main]);
   expect(hub.bare.git("ls-tree", "--name-only", "ratchet-ledger")).toMatch(/candidates[\s\S]*ledger/);
+
+  // The night found the skill failing. That holds up neither its own pull request nor anyone else's.
+  for (const branch of ["ratchet/colours/queue", "main"]) {
+    const clone = hub.clone();
+    clone.git("checkout", "-q", branch);
+    await run(clone, verify);
+  }
 });
