@@ -104,6 +104,19 @@ test("each guide's example prints what the page shows", async () => {
   }
 });
 
+test("the cases that the pages show can be loaded", async () => {
+  const { repo } = await terminal();
+  const [guide, formats] = [read("docs/writing-cases.md"), read("docs/reference/cases.md")];
+  repo.write({
+    "suites/shop-policy/guide.yaml": blocksOf(guide, "yaml")[0],
+    "suites/shop-policy/sheet.csv": blocksOf(formats, "csv")[0],
+    "suites/shop-policy/fixtures/swallowed.ts": "save();",
+  });
+  const [{ cases }] = (await repo.api.status()).skills;
+  // Six are the skill's own evals.
+  expect(cases.regression).toBe(6 + 3);
+});
+
 test("every link leads to a file, and to a heading in it", () => {
   const anchorsOf = (path) =>
     [...prose(read(path)).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
