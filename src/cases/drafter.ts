@@ -10,7 +10,8 @@ import { type Estimate, type Range, sumRanges } from "../run/estimate.js";
 import type { Run } from "../run/run.js";
 import { redactor } from "../trial/redact.js";
 import { improverRole, ROLE_TIMEOUT } from "../trial/roles.js";
-import { RatchetError } from "../util/errors.js";
+import { onProblem } from "../util/errors.js";
+import { listed } from "../util/text.js";
 import { closeDraft, DraftSet, type NewDraft, Origin, saveDraft } from "./drafts.js";
 
 export const Drop = z.enum([
@@ -75,12 +76,13 @@ export async function askWithinBudget(run: Run, questions: Question[]): Promise<
   const limit = pLimit(Math.min(config.concurrency, model.parallel ?? config.concurrency));
   const warned = new Set<string>();
 
+  const task = `Drafting for ${listed([...new Set(questions.map(({ skill }) => skill))])}`;
   let done = 0;
   await limit.map(questions, async (question) => {
     const answer = await run.dispatcher.ask(question.skill, question.name, role.timeout ?? ROLE_TIMEOUT, (call) =>
       ask(run.project, model, question, call),
     );
-    run.emit({ type: "progress", task: "Drafting", done: ++done, total: questions.length });
+    run.emit({ type: "progress", task, done: ++done, total: questions.length });
     if (!answer.ok) {
       const { kind, message } = answer.fault;
       if (kind === "outage" && !warned.has(message)) run.emit({ type: "note", level: "warning", message });
@@ -117,11 +119,8 @@ async function ask(
   if (!reply.ok) return reply;
   const { stop, message } = reply.value;
   const json = stop === "end" ? jsonInReply(redactor(config)(message.text)) : undefined;
-  const draft = await question.settle(json).catch((error): Drop => {
-    // Such as a path that leaves the workspace.
-    if (error instanceof RatchetError) return "unreadable";
-    throw error;
-  });
+  // Such as a path that leaves the workspace.
+  const draft = await question.settle(json).catch(onProblem((): Drop => "unreadable"));
   if (typeof draft === "string" && draft !== "unreadable" && question.closes) closeDraft(root, question.closes);
   if (typeof draft === "string") return ok(draft);
   const { id, skill, set, origin } = saveDraft(root, draft);

@@ -28,7 +28,7 @@ const ASKS = {
 };
 const ORDER = ["ordinary", "adversarial", "ordinary", "near-miss"] as const;
 const USERS = ["a beginner", "an expert", "someone in a hurry", "someone who gives much detail", "a sceptic"];
-const HELD_OUT_ONE_IN = 3;
+export const HELD_OUT_ONE_IN = 3;
 
 /** Agents and git read their settings from hidden files, and some of those run commands. */
 const HIDDEN = /(^|\/)\.(?!github\/|gitignore$)/;

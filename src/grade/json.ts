@@ -1,15 +1,12 @@
-import type { ValidateFunction } from "ajv";
 import type { CheckBody } from "../core/suite.js";
+import { type Schema, validatorOf } from "../suite/json-schema.js";
 import { canonical } from "../util/hash.js";
 import { jsonOrNothing } from "../util/json.js";
 import { listed } from "../util/text.js";
 import { bounded } from "./bounded.js";
 import { holds, lacks, type Observation, shown } from "./observation.js";
 
-type Schema = Record<string, unknown> | boolean;
-
 const PATH_STEP = /\[(?:"([^"]*)"|'([^']*)'|([^\]]*))\]|([^.[]+)/g;
-const validators = new Map<string, Promise<ValidateFunction>>();
 
 /** The whole text as JSON, or else its last fenced block that is JSON. Undefined if there is neither. */
 export function jsonIn(text: string): unknown {
@@ -49,10 +46,7 @@ export function jsonAt(output: string, { path, equals, set }: Extract<CheckBody,
 }
 
 export async function fitsSchema(output: string, schema: Schema): Promise<Observation> {
-  const key = canonical(schema);
-  const compiled = validators.get(key) ?? compile(schema);
-  validators.set(key, compiled);
-  const validate = await compiled;
+  const validate = await validatorOf(schema);
   const answer = jsonIn(output);
   if (answer === undefined) return notJson(output);
   if (bounded(() => validate(answer))) return holds("The answer's JSON fits a schema that it must not fit.");
@@ -61,22 +55,6 @@ export async function fitsSchema(output: string, schema: Schema): Promise<Observ
     return `${instancePath || "the top level"} ${message}${detail === undefined ? "" : ` (${shown(detail)})`}`;
   });
   return lacks(`The answer's JSON does not fit the schema: ${listed(problems)}.`);
-}
-
-async function compile(schema: Schema): Promise<ValidateFunction> {
-  const { $schema = "", $async: _, ...rules } = typeof schema === "boolean" ? ({} as Record<string, unknown>) : schema;
-  const Dialect = /draft-0\d/.test(String($schema))
-    ? (await import("ajv")).Ajv
-    : (await import("ajv/dist/2020.js")).Ajv2020;
-  // One instance for each schema, so that two with the same $id cannot clash.
-  const ajv = new Dialect({
-    strict: false,
-    allErrors: true,
-    validateFormats: false,
-    ownProperties: true,
-    logger: false,
-  });
-  return ajv.compile(typeof schema === "boolean" ? schema : rules);
 }
 
 /** Takes `a.b[0]`, `$.a["b.c"]` and the JSON Pointer `/a/b/0`. */

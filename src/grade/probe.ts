@@ -7,6 +7,7 @@ import type { Model } from "../core/model.js";
 import type { Flaw, Probed } from "../core/studies.js";
 import type { Case } from "../core/suite.js";
 import { oneLine } from "../util/text.js";
+import { wordsOf } from "../util/words.js";
 import { askForJson, askJudge, showCriteria } from "./judge.js";
 import { showRequest } from "./work.js";
 
@@ -101,16 +102,11 @@ function saying({ input }: Case, output: string): Transcript {
  * fairly, and a held-out one is shown to nobody who need not see it.
  */
 function otherAnswer(item: Case, siblings: Case[]): string {
-  const wordsIn = (each: Case): Set<string> =>
-    new Set(
-      [each.input, each.note, each.reference, ...criteriaOf(each).map(({ criterion }) => criterion)]
-        .join(" ")
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu),
-    );
-  const own = wordsIn(item);
+  const wordsIn = (each: Case): string[] =>
+    wordsOf([each.input, each.note, each.reference, ...criteriaOf(each).map(({ criterion }) => criterion)].join(" "));
+  const own = new Set(wordsIn(item));
   const likeness = (each: Case): number => {
-    const words = [...wordsIn(each)];
+    const words = [...new Set(wordsIn(each))];
     return words.filter((word) => own.has(word)).length / (words.length || 1);
   };
   const answerOf = (each: Case): string | undefined => each.reference ?? each.note;

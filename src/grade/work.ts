@@ -1,17 +1,15 @@
 // What a judge is shown of a trial.
 import { type Moment, type Transcript, timeline, type WrittenFile } from "../core/agent.js";
 import type { Case } from "../core/suite.js";
+import { fenced } from "../util/markdown.js";
 import { cutMiddle, plural } from "../util/text.js";
 
 /** A skill's text would tell the judge which arm this is, and could address it. */
 const READS_SKILL = /^read_skill_file |\bskills[\\/]|SKILL\.md/;
 const LONGEST_CALL = 600;
 
-/** The fence is longer than any run of backticks in the text, so the text cannot close it. */
-export function fenced(title: string, text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${title}:\n${fence}\n${text}\n${fence}`;
+export function asData(title: string, text: string): string {
+  return `${title}:\n${fenced(text, "")}`;
 }
 
 /** Cuts texts to `room` characters in all. Short ones stay whole, and the long ones share what is left. */
@@ -41,7 +39,7 @@ export function showRequest({ input, files, note, reference }: Case, room: numbe
   };
   const texts = fitted(Object.values(parts), room);
   return Object.keys(parts)
-    .flatMap((title, index) => (texts[index] ? fenced(title, texts[index]) : []))
+    .flatMap((title, index) => (texts[index] ? asData(title, texts[index]) : []))
     .join("\n\n");
 }
 
@@ -53,15 +51,15 @@ export function showWork(transcript: Transcript, room: number): string {
   const [reply = "", ...texts] = fitted([output, ...written.map(({ text }) => text ?? "")], room - actions.length);
   const showFile = (file: WrittenFile): string => {
     const title = `FILE ${JSON.stringify(file.path)}, ${file.change}`;
-    if (written.includes(file)) return fenced(title, texts[written.indexOf(file)] ?? "");
+    if (written.includes(file)) return asData(title, texts[written.indexOf(file)] ?? "");
     if (file.change === "removed") return `${title}.`;
     return `${title}: ${file.text === null ? `not text, ${plural(file.bytes, "byte")}` : "it is empty"}.`;
   };
   return [
-    actions ? fenced("ACTIONS", actions) : `ACTIONS: ${toolsReported ? "none" : "not recorded"}.`,
+    actions ? asData("ACTIONS", actions) : `ACTIONS: ${toolsReported ? "none" : "not recorded"}.`,
     ...(files?.length ? files.map(showFile) : [`FILES: ${files ? "none was written or changed" : "not recorded"}.`]),
     ...(moreFiles ? [`FILES: ${moreFiles} more changed, and are not shown.`] : []),
-    reply.trim() ? fenced("REPLY", reply) : "REPLY: it is empty.",
+    reply.trim() ? asData("REPLY", reply) : "REPLY: it is empty.",
   ].join("\n\n");
 }
 

@@ -4,7 +4,7 @@ import { Stop } from "../core/record.js";
 import { openProject } from "../project/project.js";
 import { Estimate } from "../run/estimate.js";
 import { withRun } from "../run/with-run.js";
-import { writeJudge } from "../setup/judge-settings.js";
+import { namesJudge } from "../setup/judge-settings.js";
 import { Prepared, prepareSkills } from "../setup/prepare.js";
 import { planPreparing, planText } from "../setup/prepare-plan.js";
 import { RatchetError } from "../util/errors.js";
@@ -39,11 +39,9 @@ export const operation = defineOperation({
     await before.head();
     const plan = await planPreparing(before, asked.skills, asked.cases);
     if (plan.estimate.calls.most > 0) await getConsent(planText(plan), asked.yes, context);
-    if (plan.judge) writeJudge(before.root, plan.judge);
 
-    const project = await openProject(context.directory, asked);
     const done = await withRun(
-      project,
+      plan.project,
       runOptions("prepare", asked.skills, asked, context),
       async (run) => ({
         skills: await prepareSkills(run, plan.targets, asked.cases),
@@ -57,7 +55,8 @@ export const operation = defineOperation({
     const night =
       ready.length > 0 &&
       (await sweep.estimate?.({ skills: ready, provider: asked.provider, model: asked.model }, context));
-    return { ...done, judge: plan.judge && (plan.judge.model ?? plan.judge.provider), night: night || null };
+    const judge = namesJudge(before.root) ? plan.judge : null;
+    return { ...done, judge: judge && (judge.model ?? judge.provider), night: night || null };
   },
   async estimate(asked, { directory }) {
     return (await planPreparing(await openProject(directory, asked), asked.skills, asked.cases)).estimate;

@@ -5,21 +5,28 @@ import { type Document, parseDocument } from "yaml";
 import { CONFIG_FILE, type Role } from "../core/config.js";
 import { namesIn } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
+import type { Suite } from "../core/suite.js";
 import { readText } from "../parse/document.js";
 import { suiteFolder } from "../suite/load.js";
 import { SETTINGS_FILE } from "../suite/settings.js";
 import { writeAtomic } from "../util/files.js";
 
-export function writeJudge(root: string, judge: Role): void {
-  setJudge(root, CONFIG_FILE, judge);
+/** Names `judge` in the config and lets it gate this suite, each only where the owner has not chosen. */
+export function bringInJudge(root: string, skill: Skill, judge: Role): void {
+  if (!hasChosenGating(root, skill)) setJudge(root, settingsFileOf(root, skill), { gates: true });
+  if (!namesJudge(root)) setJudge(root, CONFIG_FILE, judge);
 }
 
-export function letJudgeGate(root: string, skill: Skill): void {
-  setJudge(root, settingsFileOf(root, skill), { gates: true });
+export function namesJudge(root: string): boolean {
+  return Boolean(documentAt(root, CONFIG_FILE).get("judge"));
 }
 
-/** Whether the owner has said, one way or the other, if the judge gates. */
-export function hasChosenGating(root: string, skill: Skill): boolean {
+/** Whether the judge gates this suite, or will, since the owner has not said otherwise. */
+export function mayGate(root: string, skill: Skill, { settings }: Suite): boolean {
+  return settings.judgeGates || !hasChosenGating(root, skill);
+}
+
+function hasChosenGating(root: string, skill: Skill): boolean {
   return documentAt(root, settingsFileOf(root, skill)).hasIn(["judge", "gates"]);
 }
 

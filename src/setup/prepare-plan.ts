@@ -11,9 +11,9 @@ import { gatingChecks, unprobed } from "../project/criteria.js";
 import { Project } from "../project/project.js";
 import { type Estimate, type Range, sumRanges } from "../run/estimate.js";
 import { agentSettings, connectionOf } from "../trial/roles.js";
-import { RatchetError } from "../util/errors.js";
+import { onProblem, RatchetError } from "../util/errors.js";
 import { plural } from "../util/text.js";
-import { hasChosenGating } from "./judge-settings.js";
+import { mayGate } from "./judge-settings.js";
 import { gatesOnWork, shortfall, suiteOf } from "./readiness.js";
 
 /** Of a prompt, apart from the skill. */
@@ -23,6 +23,8 @@ interface Steps {
   imports: number;
   conversions: number;
   probes: number;
+  /** Whether it has prose that is to gate. */
+  judged: boolean;
   drafts: Range;
 }
 
@@ -36,6 +38,8 @@ export interface PreparePlan {
   targets: Target[];
   /** The judge to write into the config, where one is needed and there is none. */
   judge: Role | null;
+  /** With that judge. */
+  project: Project;
   steps: Steps[];
   estimate: Estimate;
 }
@@ -54,9 +58,7 @@ export async function planPreparing(project: Project, names: string[], wanted: n
   const calls: Calls[] = [];
   for (const { skill, handle } of targets) {
     // A skill that cannot be read costs nothing. Its row in the table says why.
-    const own = await stepsOf(withJudge, handle, wanted).catch((error) => {
-      if (!(error instanceof RatchetError)) throw error;
-    });
+    const own = await stepsOf(withJudge, handle, wanted).catch(onProblem(() => null));
     if (!own) continue;
     steps.push(own);
     const { conversions, probes, drafts } = own;
@@ -67,14 +69,15 @@ export async function planPreparing(project: Project, names: string[], wanted: n
       { role: judge, characters: PROMPT_CHARACTERS, calls: probing },
     );
   }
-  const needsJudge = !config.judge && steps.some(({ probes }) => probes > 0);
-  return { targets, judge: needsJudge ? judge : null, steps, estimate: estimateCalls(config, calls) };
+  const needs =
+    !config.judge && steps.some(({ judged }) => judged) ? { judge, project: withJudge } : { judge: null, project };
+  return { targets, ...needs, steps, estimate: estimateCalls(config, calls) };
 }
 
 async function stepsOf(project: Project, handle: string, wanted: number): Promise<Steps> {
   const skill = project.skill(handle);
   const present = await suiteOf(project, skill);
-  const judgeGates = present.settings.judgeGates || !hasChosenGating(project.root, skill);
+  const judgeGates = mayGate(project.root, skill, present);
   const suite = { ...present, settings: { ...present.settings, judgeGates } };
   const files = await importFiles(project, project.root, { paths: [], skill: skill.path, preview: true });
   // Of the cases that are not yet read in place, only the counts are known.
@@ -93,18 +96,20 @@ async function stepsOf(project: Project, handle: string, wanted: number): Promis
     imports: files.reduce((sum, { cases }) => sum + cases.length, 0),
     conversions: prose + (await draftQuestions(project, skill, { kinds: [], seed: 0 }, () => {})).length,
     probes: pending.length + (judgeGates ? prose : 0),
+    judged: judgeGates && (prose > 0 || suite.cases.some((item) => criteriaOf(item).length > 0)),
     drafts: { least: drafts(gating.length + coming), most: drafts(gating.length - atRisk.length) },
   };
 }
 
 export function planText({ judge, steps, estimate: { calls, usd, budget, fits } }: PreparePlan): string {
-  const sum = (key: Exclude<keyof Steps, "drafts">): number => steps.reduce((total, each) => total + each[key], 0);
+  const sum = (key: "imports" | "conversions" | "probes"): number =>
+    steps.reduce((total, each) => total + each[key], 0);
   const drafts = sumRanges(steps.map((each) => each.drafts));
   const work = [
     sum("imports") > 0 && `import ${plural(sum("imports"), "case")}`,
     sum("conversions") > 0 && `try scripted checks in place of the prose of ${plural(sum("conversions"), "case")}`,
     judge &&
-      `name ${judge.model ?? judge.provider} as the judge in ratchet.yaml, which adds a call to each trial with prose`,
+      `name ${judge.model ?? judge.provider} as the judge in ratchet.yaml if prose is left, which adds a call to each trial that has some`,
     sum("probes") > 0 && `probe the judge on ${plural(sum("probes"), "case")}`,
     drafts.most > 0 && `draft ${rangeText(drafts, whole)} new cases`,
   ].filter(Boolean);

@@ -5,7 +5,7 @@ import { askWithinBudget } from "../cases/drafter.js";
 import { readDrafts } from "../cases/drafts.js";
 import { lotOf, split } from "../cases/heldout.js";
 import { importFiles } from "../cases/import.js";
-import type { Kind } from "../cases/invent.js";
+import { HELD_OUT_ONE_IN, type Kind } from "../cases/invent.js";
 import { withCasesLock } from "../cases/suite-change.js";
 import { criteriaOf } from "../core/grade.js";
 import type { Skill } from "../core/skill.js";
@@ -15,11 +15,9 @@ import { suiteProber } from "../run/probes.js";
 import type { Run } from "../run/run.js";
 import { RatchetError } from "../util/errors.js";
 import { plural } from "../util/text.js";
-import { hasChosenGating, letJudgeGate } from "./judge-settings.js";
+import { bringInJudge, mayGate } from "./judge-settings.js";
 import type { Target } from "./prepare-plan.js";
 import { emptySuite, Readiness, readinessOf, shortfall, suiteOf } from "./readiness.js";
-
-const HELD_OUT_ONE_IN = 3;
 
 export const Prepared = Readiness.extend({
   /** The cases that this run brought in, gave scripted checks, wrote, and held out. */
@@ -76,7 +74,8 @@ async function prepareSkill(
   done.converted = await draftAndAccept(run, skill, { kinds: [] });
   let suite = await reread();
   const hasProse = suite.cases.some((item) => criteriaOf(item).length > 0);
-  if (hasProse && project.config.judge && !hasChosenGating(root, skill)) letJudgeGate(root, skill);
+  const { judge } = project.config;
+  if (hasProse && judge && mayGate(root, skill, suite)) bringInJudge(root, skill, judge);
   await holdOut(project, skill, suite, progress);
 
   suite = await probed(await reread());

@@ -69,12 +69,14 @@ export function readinessOf(project: Project, suite: Suite, wanted: number): Rea
   };
   const unprobed = count((item) => criteriaOf(item).some(({ probe }) => probe === "pending"));
   const unheard = suite.settings.judgeGates && project.config.judge ? 0 : count((item) => criteriaOf(item).length > 0);
+  const unchecked = count(({ applies, checks }) => applies && checks.length === 0);
   const isVisible = gating.some(({ set }) => set === "regression");
   const missing = [
     gating.length < wanted && `${wanted - gating.length} more cases that check the agent's work`,
     gating.length > 0 && !isVisible && "a case that the improver may see",
     cases.shouldNotApply === 0 && "a case that the skill should stay out of",
     cases.heldout === 0 && "held-out cases",
+    unchecked > 0 && `checks for ${plural(unchecked, "case")} with none`,
     unprobed > 0 && `the judge's probes of ${plural(unprobed, "case")}`,
     unheard > 0 && `a judge that gates, for the prose of ${plural(unheard, "case")}`,
   ].filter((each) => each !== false);

@@ -103,6 +103,21 @@ test("keeps the owner's choice that the judge does not gate, and a broken suite 
   ]);
 });
 
+test("names a judge only once prose is left for one, and again if the config loses it", async () => {
+  const evals = [{ prompt: "Model a rack in rack.yml.", assertions: ["Writes rack"] }, { prompt: "Say hello." }];
+  const repo = await unprepared({ "skills/colours/evals/evals.json": JSON.stringify({ evals }) });
+  const config = repo.read("ratchet.yaml");
+  const prepare = () => repo.api.prepare({ yes: true, cases: 0 });
+  const { judge, skills } = await prepare();
+  expect([judge, repo.read("ratchet.yaml")]).toEqual([null, config]);
+  expect(skills[0].missing).toContain("checks for 1 case with none");
+
+  repo.write({ "suites/colours/more.yaml": "- {input: Save it., expected: [{judge: Says saved}]}\n" });
+  expect((await prepare()).judge).toBe("improver");
+  repo.write({ "ratchet.yaml": config });
+  expect(await prepare()).toMatchObject({ judge: "improver", spent: { calls: 0 } });
+});
+
 test("a name that two folders share costs nothing, until the owner chooses one", async () => {
   const repo = await unprepared({ "skills/old/SKILL.md": FILES["skills/colours/SKILL.md"] });
   const { skills, spent } = await repo.api.prepare();

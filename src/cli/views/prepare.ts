@@ -25,7 +25,7 @@ export function view({ skills, judge, night, spent, stopped }: Output<"prepare">
   return blocks(
     bold(`${total(({ ready }) => Number(ready))} of ${plural(skills.length, "skill")} can be improved tonight.`),
     table(["skill", "ready", "cases", "check the work", "should not apply", "held out", "checks judged"], rows),
-    section("Missing", few(missing)),
+    section("Missing", few([...new Set(missing)])),
     section(
       "Criteria that do not gate, since the judge failed their probes",
       few(skills.flatMap(({ failedCriteria }) => failedCriteria.map(failureText))),
