@@ -63,6 +63,11 @@ export const Candidate = z.object({
 });
 export type Candidate = z.infer<typeof Candidate>;
 
+/** Starts the note on a lower change of a stack that did harm when it was guarded by itself. */
+export const HARMS_ALONE = "Do not adopt it without the changes above it.";
+
+export const isHarmNote = (note: string): boolean => note.startsWith(HARMS_ALONE);
+
 /** Whether the owner has yet to decide on it. */
 export function waits({ state }: Pick<Candidate, "state">): boolean {
   return state === "queued" || state === "offered" || state === "stale";

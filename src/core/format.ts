@@ -66,6 +66,13 @@ export const STOPPED: Record<Stop, string> = {
   outage: "There was an outage: a provider kept failing, or did not answer.",
 };
 
+/** Why a run stopped, unless its summary has said so, and how to go on. */
+export function stopText(stopped: Stop | null | undefined, summary = ""): string | null {
+  if (!stopped) return null;
+  const why = /the budget|an outage|was interrupted/.test(summary) ? "" : `${STOPPED[stopped]} `;
+  return `${why}To go on now, run it again with --resume.`;
+}
+
 export const ELSEWHERE =
   "The transcript is not on this machine. Git carries only those that a queued change or a decision cites, and `ratchet gc` drops the rest.";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { accountMarkdown } from "../candidate/account/markdown.js";
-import { Account } from "../candidate/account/types.js";
+import { Account, present } from "../candidate/account/types.js";
 import { Moved } from "../core/bindings.js";
 import { Spent } from "../core/events.js";
-import { STOPPED, spending } from "../core/format.js";
+import { errorText, spending, stopText } from "../core/format.js";
 import { Stop } from "../core/record.js";
 import { bullets, document, inline } from "../util/markdown.js";
 import { listed, oneLine } from "../util/text.js";
@@ -38,8 +38,8 @@ export interface DigestText {
   sections: { heading: string; items: string[] }[];
 }
 
-export function spentText(spent: Spent, stopped: Stop | null): string {
-  return `Spent: ${spending(spent)}.${stopped ? ` ${STOPPED[stopped]} Go on with --resume.` : ""}`;
+export function spentText(spent: Spent, stopped: Stop | null, summary?: string): string {
+  return `Spent: ${spending(spent)}. ${stopText(stopped, summary) ?? ""}`.trim();
 }
 
 /** A sweep in a few lines, for the terminal and for Markdown alike. */
@@ -56,20 +56,26 @@ export function digestText({ skills, summary, accounts, drifted, together, spent
       .filter(({ id }) => Boolean(candidates.get(id)?.trade) === trades)
       .map(({ id, skill, status, summary, why, comesWith }) => {
         const owners = candidates.get(id)?.owners.join(" ");
-        const stack = comesWith.length > 0 ? ` With it: ${listed(comesWith)}.` : "";
-        return `${skill} ${id}${owners ? `, for ${owners}` : ""}: ${status}; ${summary}.${stack} ${oneLine(why, 200)}`;
+        const stack = comesWith.length > 0 ? ` Adopting it adopts ${listed(comesWith)} too.` : "";
+        return `${skill} ${id}${owners ? `, for ${owners}` : ""}: ${status}; ${summary}.${stack} Why: ${oneLine(why, 200)}`;
       });
+  const named = (id: string): string => `${candidates.get(id)?.skill ?? ""} ${id}`.trim();
+  const unfinished = (wasStopped: boolean): string[] =>
+    where(null).flatMap(({ skill, handoff, stopped }) => {
+      if (!handoff || Boolean(stopped) !== wasStopped) return [];
+      const failing = handoff.failing.flatMap(({ cases }) => cases);
+      const still = failing.length > 0 && `Still failing: ${listed(failing)}.`;
+      return `${skill}: ${present([oneLine(errorText(handoff.reason), 300), still, ...handoff.advice]).join(" ")}`;
+    });
   const sections = {
     Queued: waiting(false),
     "Trades, which mend some cases and break others": waiting(true),
-    "Tested together": together.map(({ candidates, verdict, reasons }) =>
-      `${candidates.join(", ")}: ${TOGETHER[verdict]}. ${reasons.join(" ")}`.trim(),
+    // The reasons may name held-out cases. Each account gives those that do not.
+    "Tested together": together.map(
+      ({ candidates, verdict }) => `${listed(candidates.map(named), 20)}: ${TOGETHER[verdict]}.`,
     ),
-    "Handed off to you": where(null).flatMap(({ skill, handoff }) => {
-      if (!handoff) return [];
-      const failing = handoff.failing.flatMap(({ cases }) => cases);
-      return `${skill}: ${[oneLine(handoff.reason, 300), failing.length > 0 && `Still failing: ${listed(failing)}.`, ...handoff.advice].filter(Boolean).join(" ")}`;
-    }),
+    "Handed off to you": unfinished(false),
+    "Not finished: the next run goes on": unfinished(true),
     "Worse than it was": drifted.map(
       ({ skill, cases, moved }) =>
         `${skill} now fails ${listed(cases)}. ${moved.map(({ message }) => message).join(" ") || "Nothing here has changed, so the model may have, under the same name."}`,
@@ -80,7 +86,7 @@ export function digestText({ skills, summary, accounts, drifted, together, spent
     "Nothing to fix": names(skills.filter(({ outcome }) => outcome === "nothing-to-fix")),
   };
   return {
-    opening: `${summary ?? ""} ${spentText(spent, stopped)}`.trim(),
+    opening: `${summary ?? ""} ${spentText(spent, stopped, summary)}`.trim(),
     sections: Object.entries(sections)
       .filter(([, items]) => items.length > 0)
       .map(([heading, items]) => ({ heading, items })),

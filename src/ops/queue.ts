@@ -36,8 +36,8 @@ export const operation = defineOperation({
       const verdict = findVerdict(history, candidate.id);
       if (!waits(candidate)) lists.candidates.push(candidate);
       else {
-        const summary = summaryOf(project.ledger.open(verdict));
         const inConflict = history.conflictsOf(verdict).length > 0;
+        const summary = summaryOf(project.ledger.open(verdict), inConflict);
         lists[candidate.trade ? "offered" : "candidates"].push({ ...candidate, summary, inConflict });
       }
     }

@@ -1,5 +1,5 @@
 import { waits } from "../core/candidate.js";
-import { dollars, duration, errorText, STOPPED, whole } from "../core/format.js";
+import { dollars, duration, errorText, stopText, whole } from "../core/format.js";
 import { listed, oneLine, plural, shellWord } from "../util/text.js";
 import type { CandidateReport, Night, ReportData, SkillReport } from "./data.js";
 import { badge, bullets, type Content, command, type Html, html, note, time } from "./html.js";
@@ -53,10 +53,10 @@ function nightView({ run, outcomes }: Night): Html {
     `${whole(spent.calls)} calls`,
     `${whole(spent.tokens)} tokens`,
   ];
-  const cut = stopped ? STOPPED[stopped] : !complete && "It did not finish.";
+  const cut = stopText(stopped, summary) ?? (!complete && "It did not finish.");
   return html`<h2>${summary ?? (counts.join(", ") || "No skill needed work")}</h2>
     <p><b>${figures.filter(Boolean).join(" · ")}</b> <span class="dim">for the last ${command}, ${time(at)}</span></p>
-    ${cut && html`<p class="alert">${cut} Run the same command with <code>--resume</code> to go on.</p>`}`;
+    ${cut && html`<p class="alert">${cut}</p>`}`;
 }
 
 export function handoffView({ name, handoff }: SkillReport, index: number): Content {

@@ -155,11 +155,9 @@ summary::before { border: solid var(--dim); border-width: 0 1.5px 1.5px 0; rotat
 .step code { margin-left: 6px }
 
 .diff { border: 1px solid var(--line); border-radius: 8px; overflow: hidden }
-.alert + .diff { margin-top: 12px }
 .diff > div { position: relative; padding: 1px 12px 1px 28px; min-height: 1.55em }
-.diff > .file { padding: 4px 12px; background: var(--well); font-weight: 600 }
-.same, .place { color: var(--dim) }
-.place { font-style: italic }
+.diff > :is(.place, .binary) { padding: 4px 12px; background: var(--well); font-weight: 600 }
+.same { color: var(--dim) }
 .removed { background: var(--bad-bg) } .added { background: var(--good-bg) }
 .removed::before, .added::before { position: absolute; left: 12px }
 .removed::before { content: "-" } .added::before { content: "+" }
@@ -174,7 +172,6 @@ ${FILTERS.join("")}
   .summary { display: block; margin: 0 }
   .command span { display: block }
   .command code { padding-inline: 4px; font-size: 11px }
-  .diff > .place, .diff > .same:not(:has(+ :is(.added, .removed))):not(:is(.added, .removed) + *) { display: none }
   .case > summary, .head { position: relative; flex-wrap: wrap; padding-left: 28px }
   .case > summary::before, .head::before { position: absolute; left: 10px; top: 14px }
   .case > summary > .name, .head > .name { flex: 1 0 100% }

@@ -1,3 +1,4 @@
+import { patchRows } from "../candidate/account/diff.js";
 import type { Block, Tone } from "../candidate/account/types.js";
 import { oneLine } from "../util/text.js";
 import { diffLines } from "./diff.js";
@@ -14,7 +15,7 @@ export function blockLines(block: Block, width: number, colour: boolean): Line[]
     case "list":
       return bullets(block.items, width, styleOf(block.tone));
     case "diff":
-      return diffLines(block.patch, width, colour);
+      return diffLines(patchRows(block.patch), width, colour);
     case "answers": {
       const quote = (label: string, text: string, style: Style): Line[] =>
         quoted(label, oneLine(text, 2 * Math.min(width, 120) - 32), width, style);

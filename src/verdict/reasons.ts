@@ -1,9 +1,9 @@
-import { armLabel, score, whole } from "../core/format.js";
+import { armLabel, errorText, score, whole } from "../core/format.js";
 import { rate, scoreOf } from "../gate/count.js";
 import type { Cause, GateResult, GuardResult } from "../gate/types.js";
 import type { Cell } from "../project/subject.js";
 import { costOf } from "../run/summary.js";
-import { listed } from "../util/text.js";
+import { listed, plural } from "../util/text.js";
 import type { Comparison } from "./compare.js";
 
 /** What any of the gate's procedures found. */
@@ -12,8 +12,8 @@ export type Result = Pick<GuardResult, "causes"> &
 
 /** Why the gate ended as it did, for the owner. It names held-out cases, so it must never reach an improver. */
 export function reasonsOf(result: Result, comparison: Comparison): string[] {
-  const settle = result.trialsToSettle ? [`About ${result.trialsToSettle} more trials would settle it.`] : [];
-  return [...result.causes.map((cause) => sentence(cause, result, comparison)), ...settle];
+  const settle = result.trialsToSettle ? [`About ${plural(result.trialsToSettle, "more trial")} would settle it.`] : [];
+  return [...result.causes.map((cause) => sentence(cause, comparison)), ...settle];
 }
 
 /** The reason as an improver may hear it. A cause that held-out cases had any part in is only "dropped". */
@@ -31,17 +31,13 @@ export function feedbackOf(result: Result, comparison: Comparison): string {
   return [...told, ...(explained ? [] : ["The gate dropped it."])].join(" ");
 }
 
-function sentence(cause: Cause, { proof, steady }: Result, comparison: Comparison): string {
+function sentence(cause: Cause, comparison: Comparison): string {
   const { cells, base, candidate } = comparison;
-  const odds =
-    proof && !steady
-      ? ` New trials put the odds against luck at ${whole(proof.value)} to 1; ${whole(proof.threshold)} was needed.`
-      : "";
   switch (cause.kind) {
     case "gain":
-      return `It improved ${movesOf(cause.cells, comparison) || "the pass rate"}.${odds}`;
+      return `It improved ${movesOf(cause.cells, comparison) || "the pass rate"}.`;
     case "spread":
-      return `It passes a little more often on many cases.${odds}`;
+      return "It passes a little more often on many cases.";
     case "broke":
       return `It broke ${movesOf(cause.cells, comparison)}.`;
     case "errors": {
@@ -50,7 +46,7 @@ function sentence(cause: Cause, { proof, steady }: Result, comparison: Compariso
         .flatMap((cell) => [...candidate.trials(cell), ...base.trials(cell)])
         .find((trial) => trial.error);
       const where = listed([...new Set(errored.map((cell) => labelOf(cell, comparison)))]);
-      return `Errors kept the gate from judging${where ? ` ${where}` : ""}. ${error?.error?.message ?? ""}`.trim();
+      return `Errors kept ${where || "it"} from being tested. ${errorText(error?.error?.message ?? "")}`.trim();
     }
     case "saving": {
       const shared = cells.filter((cell) => candidate.trials(cell).length > 0);
@@ -63,9 +59,9 @@ function sentence(cause: Cause, { proof, steady }: Result, comparison: Compariso
 }
 
 const PLAIN = {
-  "nothing-failing": "No regression case fails on the base, so there is no gain to prove.",
+  "nothing-failing": "No regression case fails without it, so there is no gain to prove.",
   "screened-out": "The failing cases still fail with it.",
-  unproved: "New trials showed no gain beyond noise.",
+  unproved: "Any gain was too small to tell from chance.",
   unfinished:
     "It seems to gain a little on many cases, which takes many trials to prove. The next run goes on with it.",
   "net-loss": "What it gains on some cases, it may lose on the others.",
@@ -73,7 +69,7 @@ const PLAIN = {
   "worse-than-without": "It does clearly worse than no skill at all.",
   "no-heldout-gain": "No gain showed on held-out cases, which gate.requireHeldoutGain demands.",
   "no-saving": "No saving of tokens was proved.",
-  budget: "The run was stopped before the gate had finished. The next run goes on with it.",
+  budget: "The run stopped before its tests were done. The next run goes on with it.",
 };
 
 function movesOf(indexes: number[], comparison: Comparison): string {

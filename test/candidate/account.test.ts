@@ -94,7 +94,9 @@ describe("an account", () => {
   test("shows each change that comes with the top of a stack", () => {
     const account = told(verdict([SKY], { candidate: "bbbb2222", parent: "aaaa1111" }), { below: [verdict([SKY])] });
     expect(account.comesWith).toEqual(["aaaa1111"]);
-    expect(about(account, "change")).toMatch(/Change 1 of 2, aaaa1111, which comes with it.*Change 2 of 2/);
+    expect(about(account, "change")).toMatch(
+      /Change 1 of 2, aaaa1111, by the improver \(comes with it\).*Change 2 of 2/,
+    );
     expect(account.commands[0].label).toBe("Adopt, with aaaa1111");
   });
 });

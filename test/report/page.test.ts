@@ -189,9 +189,8 @@ describe("the CSV", () => {
 });
 
 describe("a diff", () => {
-  it("shows every line of both versions, whatever they look like", async () => {
+  it("shows every line that differs between the versions, whatever they look like", async () => {
     const line = fc.constantFrom("a b", "a c", "-- a/x", "++ b/x", "@@ -1 +1 @@", "\\ x", "Binary files");
-    // Short enough that the context covers the whole file.
     const lines = fc.array(line, { minLength: 1, maxLength: 3 });
     const files = (text) => ({ "SKILL.md": { encoding: "utf8", content: `${text.join("\n")}\n` } });
     await fc.assert(
@@ -203,7 +202,10 @@ describe("a diff", () => {
           [...markup.matchAll(new RegExp(`<div class="(?:same|${name})">(.*?)</div>`, "gs"))].flatMap(([, text]) =>
             text.replace(/<[^>]*>/g, "").split("\n"),
           );
-        expect([side("removed"), side("added")]).toEqual([before, after]);
+        // Put in the right place, what it shows turns the one version into the other.
+        const [from, to] = [side("removed"), side("added")];
+        const places = [...before.keys()].filter((at) => before.slice(at, at + from.length).join() === from.join());
+        expect(places.map((at) => before.toSpliced(at, from.length, ...to))).toContainEqual(after);
       }),
     );
   });

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
+import { patchRows } from "../../src/candidate/account/diff.js";
 import { patchOf } from "../../src/candidate/changes.js";
 import { Activity, keptLines } from "../../src/tui/activity.js";
-import { diffLines } from "../../src/tui/review/diff.js";
+import { diffLines } from "../../src/tui/diff.js";
 import { fit, line, paragraph } from "../../src/tui/text.js";
 import { textOf } from "./support.js";
 
@@ -46,7 +47,7 @@ describe("text", () => {
 describe("the diff", () => {
   const file = (content) => (content === null ? null : { encoding: "utf8", content });
   const diff = async (before, after, path = "SKILL.md") =>
-    textOf(diffLines(await patchOf("s", [{ path, before: file(before), after: file(after) }]), 200, false));
+    textOf(diffLines(patchRows(await patchOf("s", [{ path, before: file(before), after: file(after) }])), 200, false));
 
   test.each([
     [
@@ -69,7 +70,7 @@ describe("the diff", () => {
 
   test("names a binary file, and a file whose name is not ASCII", async () => {
     const patch = await patchOf("s", [{ path: "a.png", before: null, after: { encoding: "base64", content: "AA==" } }]);
-    expect(textOf(diffLines(patch, 80, false))).toBe("Binary files /dev/null and b/s/a.png differ");
+    expect(textOf(diffLines(patchRows(patch), 80, false))).toBe("Binary files /dev/null and b/s/a.png differ");
     expect(await diff("a\n", "b\n", "参考.md")).toContain("s/参考.md:1");
   });
 

@@ -1,4 +1,4 @@
-import { isQueued } from "../../core/candidate.js";
+import { isHarmNote, isQueued } from "../../core/candidate.js";
 import type { Evidence } from "../../core/evidence.js";
 import { dollars, duration, score, whole } from "../../core/format.js";
 import { short } from "../../util/hash.js";
@@ -23,19 +23,25 @@ function tokenChange({ cost: { before, after } }: Evidence): string | null {
   return change === 0 ? "same tokens" : `${Math.abs(change)}% ${change > 0 ? "more" : "fewer"} tokens`;
 }
 
-export function summaryOf(verdict: Judged): string {
+export function summaryOf(verdict: Judged, inConflict = false): string {
   const { evidence } = verdict.detail;
   if (!evidence) return "not tested";
   const moves = movesOf(verdict);
   const [better, worse] = [only(moves, "better").length, only(moves, "worse").length];
-  const noLoss = verdict.guardedIn ? "none worse in its stack" : "none worse";
-  const otherwise =
-    verdict.verdict === "regressed" ? "worse overall" : wasGuarded(verdict) ? noLoss : "harm not checked";
   return present([
     better > 0 ? `${plural(better, "case")} better` : verdict.verdict === "improved" ? "better overall" : "none better",
-    worse > 0 ? `${worse} worse` : otherwise,
+    worse > 0 ? `${worse} worse` : harmOf(verdict, inConflict),
     tokenChange(evidence),
   ]).join(", ");
+}
+
+/** Where no single case got worse. */
+function harmOf(verdict: Judged, inConflict: boolean): string {
+  if (verdict.verdict === "regressed") return "worse overall";
+  if (!wasGuarded(verdict)) return "harm not checked";
+  if (verdict.notes.some(isHarmNote)) return "worse without the later changes";
+  if (inConflict) return "worse beside another change";
+  return verdict.guardedIn ? "none worse in its stack" : "none worse";
 }
 
 /** "a, b and 2 held-out cases", for a reader who may not know which. */
@@ -98,8 +104,10 @@ function noSingleLoss(verdict: Judged, moves: CaseMove[], conflicted: boolean): 
   if (verdict.verdict === "regressed") return text(["Yes. No single case broke, but it does worse overall."], "bad");
   if (!wasGuarded(verdict)) return text(["Not known: testing ended before every case had been checked."], "warn");
   if (verdict.guardedIn) {
-    const stack = `Nothing got worse with the whole stack up to ${verdict.guardedIn} installed.`;
-    return text([stack, "This change was not checked without the later ones."], "warn");
+    const stack = `Nothing got worse with all the changes up to ${verdict.guardedIn} installed.`;
+    return verdict.notes.some(isHarmNote)
+      ? text(["Yes, if you adopt only this far.", stack], "bad")
+      : text([stack, "This change was not checked without the later ones."], "warn");
   }
   const own = moves.filter(({ cell }) => cell.skill === verdict.skill && isGraded(cell.after)).length;
   const held = own === 1 ? "Its one case did not get worse" : `None of its ${own} cases got worse`;
@@ -111,20 +119,29 @@ function noSingleLoss(verdict: Judged, moves: CaseMove[], conflicted: boolean): 
 function elsewhere(verdict: Judged, moves: CaseMove[]): string | null {
   const theirs = moves.filter(({ cell }) => cell.skill !== verdict.skill);
   if (!wasGuarded(verdict) || only(theirs, "worse").length > 0) return null;
-  const { neighbours } = verdict.bindings;
-  if (Object.keys(neighbours).length === 0) return "No other skill ships with it.";
-  const names = verdict.guardedWith
-    ? Object.keys(verdict.guardedWith).filter((name) => neighbours[name]?.suite)
+  const neighbours = Object.entries(verdict.bindings.neighbours);
+  if (neighbours.length === 0) return "No other skill ships with it.";
+  // Earlier releases listed each of the neighbours' cases. Now they are counted, and only a broken one is listed.
+  const counted = verdict.detail.evidence?.neighbours;
+  const names = counted
+    ? neighbours.flatMap(([name, { suite }]) => (suite ? name : []))
     : [...new Set(theirs.map(({ cell }) => cell.skill))];
-  return names.length > 0 ? `Nothing got worse in ${listed(names)}.` : "No case of another skill was run with it.";
+  const { skills, cases } = counted ?? { skills: names.length, cases: theirs.length };
+  if (cases === 0) return "No case of another skill was run with it.";
+  const whose = names.length === skills ? listed(names) : plural(skills, "other skill");
+  return `Nothing got worse in ${whose} (${plural(cases, "case")}).`;
 }
 
-export function besideWhom({ guardedWith = {} }: Judged): string | null {
-  const all = Object.entries(guardedWith).map(([name, versions]) => {
-    const [active = "", ...queued] = versions.map(short);
-    return `${name} ${active}${queued.length > 0 ? ` (and its queued ${queued.join(", ")})` : ""}`;
-  });
-  return all.length > 0 ? `It was checked beside ${listed(all, MOST_NAMED)}, and no other version of those.` : null;
+export function besideWhom(verdict: Judged): string | null {
+  const queued = new Map(Object.entries(verdict.guardedWith ?? {}).map(([name, [, top]]) => [name, top]));
+  const all = Object.entries(verdict.bindings.neighbours)
+    .sort(([a], [b]) => Number(queued.has(b)) - Number(queued.has(a)))
+    .map(([name, { version }]) => {
+      const top = queued.get(name);
+      return `${name} ${short(version)}${top ? ` (and its queued version ${short(top)})` : ""}`;
+    });
+  if (all.length === 0 || !wasGuarded(verdict)) return null;
+  return `Of the skills that ship with it, only these versions were installed: ${listed(all, MOST_NAMED)}.`;
 }
 
 /** The first case whose two answers are here and differ, or else the first whose answers are here. */
@@ -147,7 +164,7 @@ function example(moves: CaseMove[], failed: "before" | "after", facts: Facts, di
   return found.find(({ before, after }) => before !== after) ?? found[0] ?? null;
 }
 
-export function costSection({ verdict, run }: Facts): Section | null {
+export function costSection({ verdict, below, run }: Facts): Section | null {
   const { evidence } = verdict.detail;
   const { before, after } = evidence?.cost ?? {};
   const price =
@@ -155,12 +172,14 @@ export function costSection({ verdict, run }: Facts): Section | null {
       ? `, or ${dollars(before.usd * 1000)} → ${dollars(after.usd * 1000)} for 1,000 answers`
       : "";
   const spent = run && present([plural(run.spent.calls, "call"), dollars(run.spent.usd), run.ms && duration(run.ms)]);
+  const trials = below.reduce((sum, each) => sum + each.trials, verdict.trials);
   return section("cost", "What it costs", [
     text([
       before?.tokens &&
         after?.tokens &&
         `An answer takes ${whole(before.tokens)} → ${whole(after.tokens)} tokens${price}.`,
-      `Testing it took ${plural(verdict.trials, "trial")}${spent ? `; the whole ${run.command}, ${spent.join(", ")}` : ""}.`,
+      `Testing ${below.length > 0 ? "these changes" : "it"} took ${plural(trials, "trial")}.`,
+      spent && `The whole ${run.command} took ${spent.join(", ")}.`,
     ]),
   ]);
 }

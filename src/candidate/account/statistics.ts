@@ -30,9 +30,7 @@ export function statisticsOf(verdict: Judged, discretion: Discretion): Section[]
       list([
         ...(evidence ? findings(evidence, discretion) : []),
         evidence?.steady ? "The model's answers did not vary, so what moved is a plain fact." : odds,
-        ...(discretion.open && evidence
-          ? verdict.reasons.map((reason) => `Verdict ${verdict.verdict}: ${reason}`)
-          : []),
+        discretion.open && evidence && `Verdict ${verdict.verdict}: ${verdict.reasons.join(" ")}`,
         `Version ${short(base)} to ${short(version ?? "none")}${branch ? `, on the branch ${branch}` : ""}; model ${model}; sandbox ${sandbox}.`,
       ]),
     ]),
@@ -49,7 +47,7 @@ function rates({ before, after, cost, steady }: Evidence): Block {
       judged.some(Boolean) && ["  judge's criteria met", ...judged],
     ]);
   });
-  rows.push(["ms an answer", whole(cost.before.ms), whole(cost.after.ms)]);
+  rows.push(["milliseconds an answer", whole(cost.before.ms), whole(cost.after.ms)]);
   return {
     kind: "table",
     header: [steady ? "pass rate" : "pass rate (95% range)", "before", "after"],
@@ -63,6 +61,7 @@ function findings({ gain, heldout, triggers }: Evidence, discretion: Discretion)
   return present([
     `Over these cases: ${points(gain)}.`,
     interval &&
+      interval.high - interval.low < 2 &&
       `On new cases, judging by the ${heldout.cases} held out: ${points(interval.low)} to ${points(interval.high)}.`,
     triggers.after && loadingText(triggers.after, discretion.open),
   ]);

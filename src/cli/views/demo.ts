@@ -1,6 +1,6 @@
 import type { Output } from "../../ops/catalogue.js";
 import { bad, blocks, bold, good, lines } from "../layout.js";
-import { view as digestView } from "./sweep.js";
+import { nightText } from "./sweep.js";
 
 export function view(demo: Output<"demo">): string {
   const { skills, model, replayed, directory } = demo;
@@ -19,7 +19,7 @@ export function view(demo: Output<"demo">): string {
           good(`+ ${proposal.replace}`),
         ),
     ),
-    digestView(demo, ""),
+    nightText(demo),
     queued.length > 0
       ? lines(
           "The skill has not changed yet. That is your decision:",

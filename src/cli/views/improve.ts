@@ -13,13 +13,21 @@ const OUTCOMES = {
 
 export function view(improvement: Output<"improve">): string {
   const { skill, outcome, summary, candidates, accounts, handoff, notes, spent, stopped } = improvement;
-  const dropped = candidates
-    .filter(({ state }) => state === "dropped")
-    .map((each) => `${each.id}, ${statusOf(each)[0]}. ${oneLine(each.reasons.join(" "), 240)}`);
+  const tried = (isOpen: boolean): string[] =>
+    candidates
+      .filter(({ state, verdict }) => state === "dropped" && (verdict === "inconclusive") === isOpen)
+      .map((each) => `${each.id}, ${statusOf(each)[0]}. ${oneLine(each.reasons.join(" "), 240)}`);
   const failing = handoff?.failing.map(({ cause, cases }) => `${listed(cases)}: ${oneLine(cause, 200)}`);
   return blocks(
-    lines(`${bold(skill)}: ${OUTCOMES[outcome]}`, summary, handoff?.reason, bullets(notes), spentText(spent, stopped)),
-    section("Tried, and not kept", dropped),
+    lines(
+      `${bold(skill)}: ${stopped && outcome === "handoff" ? warn("not finished") : OUTCOMES[outcome]}`,
+      summary,
+      handoff?.reason,
+      bullets(notes),
+      spentText(spent, stopped, summary),
+    ),
+    section("Tried, and not kept", tried(false)),
+    section("Kept for the next run", tried(true)),
     section("Still failing", failing ?? []),
     section("What might help", handoff?.advice ?? []),
     ...accounts.map(accountText),

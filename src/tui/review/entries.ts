@@ -1,9 +1,10 @@
 import { statusOf } from "../../candidate/account/account.js";
+import { proposalRows } from "../../candidate/account/diff.js";
 import { waits } from "../../core/candidate.js";
 import { recordText } from "../../core/record-text.js";
 import { oneLine } from "../../util/text.js";
 import { styleOf } from "../account.js";
-import { proposalLines } from "../diff.js";
+import { diffLines } from "../diff.js";
 import { bullets, type Line, line, paragraph, span, table } from "../text.js";
 import type { Draft, Listed, Listing, Logged } from "./data.js";
 import type { Look, Section } from "./page.js";
@@ -55,7 +56,7 @@ function candidateEntry(candidate: Listed): Unaligned {
       line(span(id, "dim")),
       line(skill),
       line(notes.length > 0 && span("!", "warn")),
-      line(span(state === "stale" || candidate.inConflict || !summary ? status : summary, styleOf(tone))),
+      line(span(state === "stale" || candidate.guardedIn || !summary ? status : summary, styleOf(tone))),
       line(oneLine(why, ROW_TEXT)),
     ],
     sections: ({ width, colour }) => [
@@ -63,7 +64,7 @@ function candidateEntry(candidate: Listed): Unaligned {
         title: about.filter(Boolean).join(", "),
         lines: [
           ...bullets([...moved.map(({ message }) => message), ...notes], width, "warn"),
-          ...(proposal ? proposalLines(proposal, width, colour) : []),
+          ...(proposal ? diffLines(proposalRows(proposal), width, colour) : []),
           ...paragraph(`Why: ${oneLine(why, 2 * ROW_TEXT)}`, width),
           ...(summary ? [] : bullets(reasons, width)),
         ],
