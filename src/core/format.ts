@@ -67,8 +67,10 @@ export const STOPPED: Record<Stop, string> = {
 };
 
 /** Why a run stopped, unless its summary has said so, and how to go on. */
-export function stopText(stopped: Stop | null | undefined, summary = ""): string | null {
+export function stopText(stopped: Stop | null | undefined, spent: Spent, summary = ""): string | null {
   if (!stopped) return null;
+  const isBudget = stopped !== "outage" && stopped !== "interrupted";
+  if (isBudget && spent.calls === 0) return `The budget was too small to begin: raise --max-${stopped}.`;
   const why = /the budget|an outage|was interrupted/.test(summary) ? "" : `${STOPPED[stopped]} `;
   return `${why}To go on now, run it again with --resume.`;
 }

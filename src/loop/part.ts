@@ -1,4 +1,5 @@
 // Guards a lower change of a stack by itself, for an owner who may adopt only that far.
+import { HARMS_ALONE, isHarmNote } from "../core/candidate.js";
 import { type LedgerRecord, RecordBody } from "../core/record.js";
 import { guardLibrary } from "../night/library.js";
 import type { Run } from "../run/run.js";
@@ -10,10 +11,8 @@ import { climbFrom } from "./start.js";
 
 type VerdictRecord = LedgerRecord<"verdict">;
 
-const HARMS_ALONE = "Do not adopt it without the changes above it.";
-
 export const unguardedPart = ({ guardedIn, notes, trade }: VerdictRecord): boolean =>
-  guardedIn !== undefined && !trade && !notes.some((note) => note.startsWith(HARMS_ALONE));
+  guardedIn !== undefined && !trade && !notes.some(isHarmNote);
 
 /** `stack` ends with the change. A loss is noted and drops nothing, since the whole stack has held. Null if it was not finished. */
 export async function guardPart(run: Run, baseline: Baseline, stack: VerdictRecord[]): Promise<VerdictRecord | null> {

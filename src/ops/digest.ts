@@ -39,7 +39,7 @@ export interface DigestText {
 }
 
 export function spentText(spent: Spent, stopped: Stop | null, summary?: string): string {
-  return `Spent: ${spending(spent)}. ${stopText(stopped, summary) ?? ""}`.trim();
+  return `Spent: ${spending(spent)}. ${stopText(stopped, spent, summary) ?? ""}`.trim();
 }
 
 /** A sweep in a few lines, for the terminal and for Markdown alike. */
@@ -93,8 +93,16 @@ export function digestText({ skills, summary, accounts, drifted, together, spent
   };
 }
 
-export function digestMarkdown(digest: Digest): string {
-  const { opening, sections } = digestText(digest);
+/** `mask` goes over the night's own sentences, which are written for the owner. */
+export function digestMarkdown(digest: Digest, mask: (text: string) => string): string {
+  const { opening, sections } = digestText({
+    ...digest,
+    summary: mask(digest.summary ?? ""),
+    skills: digest.skills.map(({ handoff, ...skill }) => ({
+      ...skill,
+      handoff: handoff && { ...handoff, reason: mask(handoff.reason) },
+    })),
+  });
   return document(
     "# Ratchet sweep",
     inline(opening),

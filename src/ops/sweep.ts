@@ -3,7 +3,7 @@ import { settlePullRequests } from "../decide/publish/publish.js";
 import { forecast } from "../loop/forecast.js";
 import { sweep } from "../loop/sweep.js";
 import { planSweep } from "../loop/sweep-plan.js";
-import { waitingAccounts } from "../project/account.js";
+import { heldoutMask, waitingAccounts } from "../project/account.js";
 import { openProject, type Project } from "../project/project.js";
 import { candidatesOf } from "../project/queue.js";
 import type { RunOptions } from "../run/run.js";
@@ -77,7 +77,7 @@ export const operation = defineOperation({
     const project = await settlePullRequests(await openProject(context.directory, asked), context.emit);
     const markdown = asked.markdown && outputPath(project, context.directory, asked.markdown);
     const digest = await runSweep(project, asked.skills, runOptions("sweep", asked.skills, asked, context));
-    if (markdown) writeAtomic(markdown, digestMarkdown(digest));
+    if (markdown) writeAtomic(markdown, digestMarkdown(digest, await heldoutMask(project)));
     return digest;
   },
   async estimate(asked, context) {

@@ -1,4 +1,5 @@
 import { accountOf } from "../candidate/account/account.js";
+import { namePattern } from "../candidate/account/discretion.js";
 import type { Account, Conflict, Facts } from "../candidate/account/types.js";
 import type { History } from "../candidate/history.js";
 import type { Candidate } from "../core/candidate.js";
@@ -61,6 +62,17 @@ export async function waitingAccounts(
     accounts.push(await accountFor(project, findVerdict(history, id), { hideHeldout, history }));
   }
   return accounts;
+}
+
+/** Takes the names of held-out cases out of a sentence that will be posted. */
+export async function heldoutMask(project: Project): Promise<(text: string) => string> {
+  const named = namePattern(
+    await heldoutCases(
+      project,
+      project.skills.map(({ name }) => name),
+    ),
+  );
+  return (text) => text.replace(named, "a held-out case");
 }
 
 /** The latest conflict with each set of other skills. */

@@ -53,7 +53,7 @@ function nightView({ run, outcomes }: Night): Html {
     `${whole(spent.calls)} calls`,
     `${whole(spent.tokens)} tokens`,
   ];
-  const cut = stopText(stopped, summary) ?? (!complete && "It did not finish.");
+  const cut = stopText(stopped, spent, summary) ?? (!complete && "It did not finish.");
   return html`<h2>${summary ?? (counts.join(", ") || "No skill needed work")}</h2>
     <p><b>${figures.filter(Boolean).join(" · ")}</b> <span class="dim">for the last ${command}, ${time(at)}</span></p>
     ${cut && html`<p class="alert">${cut}</p>`}`;

@@ -82,3 +82,13 @@ test("a stack that an outage cut short is said to go on, and the outage is told 
   expect(status).toBe("testing did not finish");
   expect(text).toMatch(/not queued yet.*with the changes that it builds on.*Not known/s);
 });
+
+test("the digest names no held-out case that could not be measured, and a budget too small to begin is called that", async () => {
+  const answer = (asked) => (asked.input.includes("hidden") ? { status: 400 } : obey(asked));
+  const repo = await world({ files: AIR, proposals: [], answer });
+  expect(sweepText(await repo.api.sweep({ maxCalls: 1 }))).toContain("too small to begin: raise --max-calls.");
+  const digest = await repo.api.sweep({ markdown: ".ratchet/digest.md" });
+  expect(sweepText(digest)).toContain("hidden-sky");
+  expect(repo.read(".ratchet/digest.md")).toMatch(/air: .*a held.+out case/);
+  expect(repo.read(".ratchet/digest.md")).not.toContain("hidden");
+});

@@ -14,6 +14,13 @@ export interface Discretion {
 /** A shorter input, such as "hello", turns up in other texts by chance. */
 const TELLING_INPUT = 16;
 
+/** Finds the ids of these cases in a text. An id of digits alone tells nothing, and would match every count. */
+export function namePattern(cases: { id: string }[]): RegExp {
+  const ids = [...new Set(cases.map(({ id }) => id))].filter((id) => /\p{L}/u.test(id));
+  const escaped = ids.map((id) => id.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  return new RegExp(`(?:held-out )?(?<![\\w-])(?:${escaped.join("|") || "(?!)"})(?![\\w-])`, "g");
+}
+
 export function discretionOf({ hidden, verdict, below, quotes = () => false }: Facts): Discretion {
   if (!hidden) return { open: true, shows: () => true, allows: () => true, quotes };
   const then = [...below, verdict]
@@ -21,15 +28,12 @@ export function discretionOf({ hidden, verdict, below, quotes = () => false }: F
     .filter(({ set }) => set === "heldout")
     .map((cell) => ({ skill: cell.skill, id: cell.case }));
   const cases = new Set([...hidden, ...then].map(({ skill, id }) => `${skill}\n${id}`));
-  // An id of digits alone tells nothing, and would match every count.
-  const ids = [...new Set([...hidden, ...then].map(({ id }) => id))].filter((id) => /\p{L}/u.test(id));
-  const escaped = ids.map((id) => id.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
-  const named = ids.length > 0 ? new RegExp(`(?<![\\w-])(?:${escaped.join("|")})(?![\\w-])`) : null;
+  const named = namePattern([...hidden, ...then]);
   const inputs = hidden.map(({ input }) => input.trim()).filter(({ length }) => length >= TELLING_INPUT);
   return {
     open: false,
     quotes,
     shows: (cell) => !cases.has(`${cell.skill}\n${cell.case}`),
-    allows: (text) => !named?.test(text) && !inputs.some((input) => text.includes(input)),
+    allows: (text) => text.search(named) < 0 && !inputs.some((input) => text.includes(input)),
   };
 }
