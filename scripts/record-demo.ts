@@ -3,12 +3,34 @@
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { RatchetEvent } from "../src/core/events.js";
+import { openModel } from "../src/model/open.js";
 import { sweepDemo } from "../src/ops/demo.js";
 import { digestMarkdown } from "../src/ops/digest.js";
 import { openProject } from "../src/project/project.js";
 import { demoRepository, RECORDING_FILE } from "../src/setup/demo.js";
-import { type Recording, recordingInto } from "../src/setup/recording.js";
+import { keyOf, type Recording } from "../src/setup/recording.js";
+import type { ModelOpener } from "../src/trial/roles.js";
 import { CANDIDATES, LEDGER, packageRoot } from "../src/util/layout.js";
+
+/** Opens real models, and adds what they say to the recording. */
+function recordingInto(recording: Recording): ModelOpener {
+  return async (role, context) => {
+    const model = await openModel(role, context);
+    return {
+      ...model,
+      async complete(request, call) {
+        const reply = await model.complete(request, call);
+        if (reply.ok) {
+          const { message, stop, usage } = reply.value;
+          const key = keyOf(role, request);
+          recording.model = reply.value.model;
+          recording.replies[key] = [...(recording.replies[key] ?? []), { text: message.text, stop, usage }];
+        }
+        return reply;
+      },
+    };
+  };
+}
 
 const directory = await demoRepository();
 const recording: Recording = { model: "", replies: {} };

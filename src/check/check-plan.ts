@@ -1,6 +1,6 @@
 import { blindTo } from "../agent/blind.js";
 import type { Skill } from "../core/skill.js";
-import { DEFAULT_SETTINGS } from "../core/suite.js";
+import { emptySuite } from "../core/suite.js";
 import type { Plan } from "../gate/plan.js";
 import type { Ask, GuardInput } from "../gate/types.js";
 import { bindingsOf } from "../project/bindings.js";
@@ -80,8 +80,7 @@ function excuseOf({ config, skills }: Project, skill: Skill): string | null {
 
 /** A skill with no cases of its own can still harm its neighbours'. */
 async function baselineFor(project: Project, skill: Skill): Promise<Baseline & { neighbours: Cell[] }> {
-  const empty = { skill: skill.name, settings: DEFAULT_SETTINGS, cases: [], hash: "", findings: [] };
-  const suite = (await project.suite(skill)) ?? empty;
+  const suite = (await project.suite(skill)) ?? emptySuite(skill);
   const subject = {
     skill,
     suite,

@@ -1,4 +1,4 @@
-import type { ComparedCell } from "../core/evidence.js";
+import { caseLabel } from "../candidate/account/moves.js";
 import { armLabel, score } from "../core/format.js";
 import { short } from "../util/hash.js";
 import { bullets, document, inline, table } from "../util/markdown.js";
@@ -14,9 +14,6 @@ interface Checked {
 
 /** A comment on a pull request holds 65,536 characters. */
 const ROWS_SHOWN = 40;
-
-const caseLabel = (cell: ComparedCell, skill: string): string =>
-  `${cell.skill === skill ? "" : `${cell.skill}: `}${cell.case}`;
 
 export function checkMarkdown({ base, mergeBase, skills, notes }: Checked): string {
   const failed = skills.some(({ verdict }) => verdict === "regressed" || verdict === "invalid");

@@ -114,3 +114,7 @@ export const DEFAULT_SETTINGS: SuiteSettings = {
   network: false,
   judgeGates: false,
 };
+
+export function emptySuite({ name }: { name: string }): Suite {
+  return { skill: name, settings: DEFAULT_SETTINGS, cases: [], hash: "", findings: [] };
+}

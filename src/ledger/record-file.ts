@@ -9,7 +9,7 @@ import {
   RecordBody,
   type WholeRecord,
 } from "../core/record.js";
-import { codeOf, RatchetError } from "../util/errors.js";
+import { RatchetError } from "../util/errors.js";
 import { writeAtomic } from "../util/files.js";
 import { byCodeUnit, hashOf } from "../util/hash.js";
 import { LEDGER } from "../util/layout.js";
@@ -25,15 +25,10 @@ export function recordPath({ at, type, hash }: Stamp): string {
 
 /** The files in a folder of the ledger, sorted, without the temporary ones that a crash can leave. */
 export function listFiles(root: string, folder: string): string[] {
-  try {
-    return readdirSync(join(root, folder))
-      .filter((name) => !name.startsWith("."))
-      .sort(byCodeUnit)
-      .map((name) => `${folder}/${name}`);
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return [];
-    throw error;
-  }
+  return (existsSync(join(root, folder)) ? readdirSync(join(root, folder)) : [])
+    .filter((name) => !name.startsWith("."))
+    .sort(byCodeUnit)
+    .map((name) => `${folder}/${name}`);
 }
 
 /** Gives a body its place after `known`. Its time is later than its parents', whatever the clocks say. */

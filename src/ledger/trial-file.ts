@@ -16,6 +16,7 @@ import { Arm } from "../core/evidence.js";
 import { Outcome } from "../core/grade.js";
 import { writeAtomic } from "../util/files.js";
 import { sha256 } from "../util/hash.js";
+import { jsonOrNothing } from "../util/json.js";
 import { LEDGER } from "../util/layout.js";
 import { listFiles, prepareLedger } from "./record-file.js";
 
@@ -81,13 +82,7 @@ export function readLines(root: string, run: string): Line[] {
     bytesOf(root, file)
       .toString()
       .split("\n")
-      .flatMap((text) => {
-        try {
-          return [Line.parse(JSON.parse(text))];
-        } catch {
-          return [];
-        }
-      }),
+      .flatMap((text) => Line.safeParse(jsonOrNothing(text)).data ?? []),
   );
 }
 
@@ -108,16 +103,13 @@ function bytesOf(root: string, file: string): Buffer {
   }
 }
 
-export interface TrialWriter {
-  append(line: Line): void;
-  close(): void;
-}
+export type TrialWriter = ReturnType<typeof trialWriter>;
 
 /** Appends lines as their trials finish. The file is made with the first line. */
-export function trialWriter(root: string, run: string): TrialWriter {
+export function trialWriter(root: string, run: string) {
   let open: { path: string; descriptor: number } | undefined;
   return {
-    append(line) {
+    append(line: Line) {
       if (!open) {
         prepareLedger(root);
         mkdirSync(join(root, TRIALS), { recursive: true });

@@ -1,5 +1,6 @@
 import { CONFIG_FILE, type Role } from "../core/config.js";
 import { RatchetError } from "../util/errors.js";
+import { vendorOf } from "./price.js";
 import { variablesIn, withVariables } from "./variables.js";
 
 export interface Key {
@@ -7,9 +8,14 @@ export interface Key {
   value: string;
 }
 
-/** The role's key. A vendor's own variable is for the vendor's own server: a `baseUrl` gets only what it is given. */
-export function keyOf(role: Role, vendorVariable: string): Key | null {
-  const variable = role.apiKeyEnv ?? (role.baseUrl ? null : vendorVariable);
+/** A vendor's own variable is for the vendor's own server: a `baseUrl` gets only what it is given. */
+export function keyVariableOf(role: Role): string | undefined {
+  const vendor = role.baseUrl ? undefined : vendorOf(role);
+  return role.apiKeyEnv ?? (vendor && `${vendor.toUpperCase()}_API_KEY`);
+}
+
+export function keyOf(role: Role): Key | null {
+  const variable = keyVariableOf(role);
   if (!variable) return null;
   const value = process.env[variable]?.trim();
   if (!value) {

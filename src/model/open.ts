@@ -10,12 +10,10 @@ import { vendorOf } from "./price.js";
 const VENDORS = {
   anthropic: {
     url: "https://api.anthropic.com",
-    variable: "ANTHROPIC_API_KEY",
     unread: { ANTHROPIC_BASE_URL: "baseUrl", ANTHROPIC_CUSTOM_HEADERS: "headers" },
   },
   openai: {
     url: "https://api.openai.com/v1",
-    variable: "OPENAI_API_KEY",
     unread: {
       OPENAI_BASE_URL: "baseUrl",
       OPENAI_CUSTOM_HEADERS: "headers",
@@ -44,8 +42,7 @@ export function destinationOf(role: Role): Destination {
   }
   if (!model) throw new RatchetError("input", `The ${provider} provider needs \`model\`.`, { file: CONFIG_FILE });
 
-  const { url, variable } = VENDORS[provider];
-  return { role, model, url: role.baseUrl ?? url, key: keyOf(role, variable), headers: headersOf(role) };
+  return { role, model, url: role.baseUrl ?? VENDORS[provider].url, key: keyOf(role), headers: headersOf(role) };
 }
 
 /** A warning, if the vendor's own tools would go elsewhere or send more here than Ratchet does. */

@@ -1,6 +1,7 @@
 // What OpenAI's two APIs share.
 import OpenAI from "openai";
 import { sha256 } from "../util/hash.js";
+import { jsonOrNothing } from "../util/json.js";
 import { clientOptions, type Endpoint, withoutVariables } from "./api.js";
 
 class Client extends OpenAI {
@@ -34,11 +35,7 @@ function isClosed(node: unknown): boolean {
 
 export function readArguments(args: unknown): unknown {
   if (typeof args !== "string") return args ?? {};
-  try {
-    return JSON.parse(args.trim() || "{}");
-  } catch {
-    return args;
-  }
+  return jsonOrNothing(args.trim() || "{}") ?? args;
 }
 
 export function writeArguments(args: unknown): string {

@@ -14,32 +14,29 @@ export function openaiUsage(input: number, output: number, cacheRead = 0, cacheW
   return { input: Math.max(0, input - cacheRead - cacheWrite), output, cacheRead, cacheWrite };
 }
 
-const Cached = z.object({ cached_tokens: Tokens, cache_write_tokens: Tokens }).nullish();
+/** The tokens that were read from the cache, and those written to it. */
+const Cached = z
+  .object({ cached_tokens: Tokens, cache_write_tokens: Tokens })
+  .nullish()
+  .transform((details) => [details?.cached_tokens, details?.cache_write_tokens] as const);
+
+const ChatCounts = z.object({ prompt_tokens: Tokens, completion_tokens: Tokens, total_tokens: Tokens });
 
 /** Gemini and xAI leave thinking out of `completion_tokens`. It is billed as output, and shows in the total. */
-export const ChatUsage = z
-  .object({ prompt_tokens: Tokens, completion_tokens: Tokens, total_tokens: Tokens, prompt_tokens_details: Cached })
-  .transform(({ prompt_tokens: input, completion_tokens, total_tokens, prompt_tokens_details: cached }) =>
-    openaiUsage(
-      input,
-      Math.max(completion_tokens, total_tokens - input),
-      cached?.cached_tokens,
-      cached?.cache_write_tokens,
-    ),
-  );
+function outputOf(counts: z.infer<typeof ChatCounts>): number {
+  return Math.max(counts.completion_tokens, counts.total_tokens - counts.prompt_tokens);
+}
+
+export const ChatUsage = ChatCounts.extend({ prompt_tokens_details: Cached }).transform((usage) =>
+  openaiUsage(usage.prompt_tokens, outputOf(usage), ...usage.prompt_tokens_details),
+);
 
 /** Whether the counts show thinking that the reply does not. */
-export const ChatThought = z
-  .object({
-    prompt_tokens: Tokens,
-    completion_tokens: Tokens,
-    total_tokens: Tokens,
-    completion_tokens_details: z.object({ reasoning_tokens: Tokens }).nullish(),
-  })
+export const ChatThought = ChatCounts.extend({
+  completion_tokens_details: z.object({ reasoning_tokens: Tokens }).nullish(),
+})
   .transform(
-    (usage) =>
-      Boolean(usage.completion_tokens_details?.reasoning_tokens) ||
-      usage.total_tokens > usage.prompt_tokens + usage.completion_tokens,
+    (usage) => !!usage.completion_tokens_details?.reasoning_tokens || outputOf(usage) > usage.completion_tokens,
   )
   .catch(false);
 
@@ -56,9 +53,7 @@ export const ReportedCost = z
 
 export const ResponsesUsage = z
   .object({ input_tokens: Tokens, output_tokens: Tokens, input_tokens_details: Cached })
-  .transform(({ input_tokens, output_tokens, input_tokens_details: cached }) =>
-    openaiUsage(input_tokens, output_tokens, cached?.cached_tokens, cached?.cache_write_tokens),
-  );
+  .transform((usage) => openaiUsage(usage.input_tokens, usage.output_tokens, ...usage.input_tokens_details));
 
 export const AnthropicUsage = z
   .object({

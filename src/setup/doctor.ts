@@ -8,7 +8,7 @@ import { allDeployments } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
 import { redactor } from "../trial/redact.js";
 import { connectionOf, improverRole, type RoleContext, Roles } from "../trial/roles.js";
-import { RatchetError } from "../util/errors.js";
+import { onProblem, RatchetError } from "../util/errors.js";
 import { entriesOf, git, literal } from "../util/git.js";
 import { plural } from "../util/text.js";
 import { type Outcome, type ToolUse, tryRole } from "./doctor-role.js";
@@ -109,16 +109,10 @@ async function gitOf(project: Project): Promise<Outcome> {
 async function skillsOf(project: Project): Promise<Outcome> {
   allDeployments(project);
   let suites = 0;
-  const broken: Probe[] = [];
-  for (const skill of project.skills) {
-    const read = await attempt(skill.name, async () => {
-      if (await project.suite(skill)) suites++;
-      return "";
-    });
-    if (read.status === "error") broken.push(read);
-  }
-  if (broken[0])
-    throw new RatchetError("input", `${plural(broken.length, "suite")} cannot be read. ${broken[0].message}`);
+  const broken: string[] = [];
+  const note = onProblem(({ message }) => void broken.push(message));
+  for (const skill of project.skills) if (await project.suite(skill).catch(note)) suites++;
+  if (broken[0]) throw new RatchetError("input", `${plural(broken.length, "suite")} cannot be read. ${broken[0]}`);
   return project.skills.length > 0
     ? `${plural(project.skills.length, "skill")}, ${suites} with a suite`
     : { warning: "None was found." };

@@ -10,6 +10,7 @@ import { withCasesLock } from "../cases/suite-change.js";
 import { criteriaOf } from "../core/grade.js";
 import type { Skill } from "../core/skill.js";
 import type { Suite } from "../core/suite.js";
+import { emptySuite } from "../core/suite.js";
 import type { Project } from "../project/project.js";
 import { suiteProber } from "../run/probes.js";
 import type { Run } from "../run/run.js";
@@ -17,7 +18,7 @@ import { RatchetError } from "../util/errors.js";
 import { plural } from "../util/text.js";
 import { bringInJudge, mayGate } from "./judge-settings.js";
 import type { Target } from "./prepare-plan.js";
-import { emptySuite, Readiness, readinessOf, shortfall, suiteOf } from "./readiness.js";
+import { Readiness, readinessOf, shortfall, suiteOf } from "./readiness.js";
 
 export const Prepared = Readiness.extend({
   /** The cases that this run brought in, gave scripted checks, wrote, and held out. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Kind, mixOf } from "../cases/invent.js";
 import { criteriaOf } from "../core/grade.js";
 import type { Skill } from "../core/skill.js";
-import { type Case, DEFAULT_SETTINGS, MODEL_WRITTEN, type Suite } from "../core/suite.js";
+import { type Case, emptySuite, MODEL_WRITTEN, type Suite } from "../core/suite.js";
 import { FailedCriterion, failedCriteria, gatingChecks, judgedSuite } from "../project/criteria.js";
 import type { Project } from "../project/project.js";
 import { plural } from "../util/text.js";
@@ -31,10 +31,6 @@ export const Readiness = z.object({
   missing: z.array(z.string()),
 });
 export type Readiness = z.infer<typeof Readiness>;
-
-export function emptySuite({ name }: Skill): Suite {
-  return { skill: name, settings: DEFAULT_SETTINGS, cases: [], hash: "", findings: [] };
-}
 
 /** With its criteria marked. */
 export async function suiteOf(project: Project, skill: Skill): Promise<Suite> {

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { fault, ok, Usage } from "../core/call.js";
 import type { Role } from "../core/config.js";
 import type { ModelRequest } from "../core/model.js";
-import { openModel } from "../model/open.js";
 import type { ModelOpener } from "../trial/roles.js";
 import { hashOf } from "../util/hash.js";
 
@@ -16,28 +15,8 @@ export const Recording = z.object({
 });
 export type Recording = z.infer<typeof Recording>;
 
-const keyOf = ({ temperature, maxTokens }: Role, request: ModelRequest): string =>
+export const keyOf = ({ temperature, maxTokens }: Role, request: ModelRequest): string =>
   hashOf([temperature, maxTokens, request]).slice(0, 16);
-
-/** Opens real models, and adds what they say to the recording. */
-export function recordingInto(recording: Recording): ModelOpener {
-  return async (role, context) => {
-    const model = await openModel(role, context);
-    return {
-      ...model,
-      async complete(request, call) {
-        const reply = await model.complete(request, call);
-        if (reply.ok) {
-          const { message, stop, usage } = reply.value;
-          const key = keyOf(role, request);
-          recording.model = reply.value.model;
-          recording.replies[key] = [...(recording.replies[key] ?? []), { text: message.text, stop, usage }];
-        }
-        return reply;
-      },
-    };
-  };
-}
 
 /** Answers only what the real model was asked, and gives each reply once. Every record names the model as replayed. */
 export function replaying(recording: Recording): ModelOpener {

@@ -2,15 +2,10 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Config, Role } from "../core/config.js";
+import { keyVariableOf } from "../model/key.js";
 import { variablesIn } from "../model/variables.js";
 import { packageRoot } from "../util/layout.js";
 
-const KEYS: Partial<Record<Role["provider"], string>> = {
-  anthropic: "ANTHROPIC_API_KEY",
-  "claude-code": "ANTHROPIC_API_KEY",
-  openai: "OPENAI_API_KEY",
-  codex: "OPENAI_API_KEY",
-};
 /** The releases that Ratchet is tested with. A verdict is not bound to the CLI's, so it must not move by itself. */
 const CLIS: Partial<Record<Role["provider"], string>> = {
   "claude-code": "@anthropic-ai/claude-code@2.1.358",
@@ -140,7 +135,7 @@ function packedRatchet(): Buffer {
 
 function keyOf(role: Role): string | undefined {
   if (role.login && role.provider === "claude-code") return "CLAUDE_CODE_OAUTH_TOKEN";
-  return role.apiKeyEnv ?? (role.baseUrl && !role.login ? undefined : KEYS[role.provider]);
+  return keyVariableOf(role.login ? { ...role, baseUrl: undefined } : role);
 }
 
 function secretLine(name: string): string {

@@ -119,7 +119,7 @@ describe("downloading", () => {
     const fetched = await hub({ "a.gguf": "first", "b.gguf": "second" });
     const role = { provider: "local", model: "acme/tiny/b.gguf" };
     const events = [];
-    expect(localModelStatus(role, folder())).toEqual({ cache, runtime: false, model: false });
+    expect(localModelStatus(role, folder())).toEqual({ runtime: false, model: false });
     const path = await get(role.model, folder(), (event) => events.push(event));
     await get(role.model);
     expect(readFileSync(path, "utf8")).toBe("second");

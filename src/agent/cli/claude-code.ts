@@ -37,7 +37,7 @@ const PERMIT: Tool = {
 };
 
 export function claudeCodeAgent(settings: AgentSettings, context: CliContext): Agent {
-  const key = settings.login ? loginToken() : keyOf(settings, "ANTHROPIC_API_KEY");
+  const key = settings.login ? loginToken() : keyOf(settings);
   const url = settings.baseUrl?.replace(/\/v1\/?$/, "") ?? "https://api.anthropic.com";
   const cli: Cli = {
     name: "Claude Code",

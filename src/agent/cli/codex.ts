@@ -26,7 +26,7 @@ const FIND_EXECUTABLE = ["-P", ":read-only", "--", "/bin/sh", "-c", 'readlink "$
 
 export function codexAgent(settings: AgentSettings, context: CliContext): Agent {
   const login = settings.login ? findLogin() : null;
-  const key = login ? null : keyOf(settings, "OPENAI_API_KEY");
+  const key = login ? null : keyOf(settings);
   /** Set once Codex's sandbox has been seen to work. */
   let executable: string | null = null;
 

@@ -8,7 +8,7 @@ import { accountFor } from "../../project/account.js";
 import type { Project } from "../../project/project.js";
 import { candidatesOf, historyOf } from "../../project/queue.js";
 import { rebuilt } from "../../project/stored-changes.js";
-import { RatchetError } from "../../util/errors.js";
+import { onProblem } from "../../util/errors.js";
 import { git } from "../../util/git.js";
 import { groupBy } from "../../util/group.js";
 import { CANDIDATES, LEDGER } from "../../util/layout.js";
@@ -182,10 +182,8 @@ async function askReviewers({ api, repository }: GitHub, pull_number: number, ow
   for (const owner of owners) {
     const [user = "", team] = owner.replace(/^@/, "").split("/");
     const asked = team ? { team_reviewers: [team] } : { reviewers: [user] };
-    await api.pulls.requestReviewers({ ...repository, pull_number, ...asked }).catch((error) => {
-      if (!(error instanceof RatchetError)) throw error;
-      notes.push(`${owner} was not asked to review. ${error.problem}`);
-    });
+    const refused = onProblem(({ problem }) => notes.push(`${owner} was not asked to review. ${problem}`));
+    await api.pulls.requestReviewers({ ...repository, pull_number, ...asked }).catch(refused);
   }
   return notes;
 }

@@ -17,7 +17,7 @@ export interface TensorShape {
 
 export function header(metadata: Metadata, tensors: TensorShape[]): Buffer {
   const entries = Object.entries(metadata);
-  const parts = [Buffer.from("GGUF"), uint32(3), uint64(tensors.length), uint64(entries.length)];
+  const parts: Uint8Array[] = [Buffer.from("GGUF"), uint32(3), uint64(tensors.length), uint64(entries.length)];
   for (const [key, value] of entries) parts.push(string(key), typed(value));
   let offset = 0;
   for (const { name, shape } of tensors) {
@@ -77,17 +77,8 @@ function typed(value: Metadata[string]): Buffer {
   return tagged(VALUE_TYPE.float32, new Uint8Array(Float32Array.of(value.float).buffer));
 }
 
-function uint32(value: number): Buffer {
-  const bytes = Buffer.allocUnsafe(4);
-  bytes.writeUInt32LE(value);
-  return bytes;
-}
-
-function uint64(value: number): Buffer {
-  const bytes = Buffer.allocUnsafe(8);
-  bytes.writeBigUInt64LE(BigInt(value));
-  return bytes;
-}
+const uint32 = (value: number): Uint8Array => new Uint8Array(Uint32Array.of(value).buffer);
+const uint64 = (value: number): Uint8Array => new Uint8Array(BigUint64Array.of(BigInt(value)).buffer);
 
 function string(text: string): Buffer {
   return Buffer.concat([uint64(Buffer.byteLength(text)), Buffer.from(text)]);

@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import { open } from "node:fs/promises";
+import { text } from "node:stream/consumers";
 import { z } from "zod";
 import type { Emit } from "../../core/events.js";
 import { messageOf, RatchetError } from "../../util/errors.js";
+import { jsonOrNothing } from "../../util/json.js";
 import { proxiedFetch } from "../proxy.js";
 
 const STALL_MS = 60_000;
@@ -25,15 +27,11 @@ interface Snapshot {
 }
 
 export async function listFiles({ repo, revision }: Snapshot, signal: AbortSignal): Promise<HubFile[]> {
-  const chunks: Uint8Array[] = [];
-  for await (const chunk of get(`api/models/${repo}/tree/${revision}?recursive=true`, repo, signal)) chunks.push(chunk);
-  try {
-    const entries = z.array(HubFile).parse(JSON.parse(Buffer.concat(chunks).toString()));
-    return entries.filter((entry) => entry.type === "file");
-  } catch (cause) {
-    const fix = "Check HF_ENDPOINT and any proxy.";
-    throw new RatchetError("incomplete", `The hub's list of files for ${repo} is unreadable.`, { fix, cause });
-  }
+  const listing = await text(get(`api/models/${repo}/tree/${revision}?recursive=true`, repo, signal));
+  const entries = z.array(HubFile).safeParse(jsonOrNothing(listing)).data;
+  if (entries) return entries.filter((entry) => entry.type === "file");
+  const fix = "Check HF_ENDPOINT and any proxy.";
+  throw new RatchetError("incomplete", `The hub's list of files for ${repo} is unreadable.`, { fix });
 }
 
 /** Throws unless the bytes have the size and the checksum that the hub listed. */

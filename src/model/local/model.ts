@@ -6,7 +6,6 @@ import type { Model, ModelReply, ModelRequest } from "../../core/model.js";
 import { messageOf, RatchetError } from "../../util/errors.js";
 import { short } from "../../util/hash.js";
 import { ranOutMessage, ranOutThinking } from "../thinking.js";
-import { cacheFolder } from "./cache.js";
 import { chat } from "./chat.js";
 import { DEFAULT_LOCAL_MODEL } from "./default.js";
 import type { Engine } from "./engine.js";
@@ -74,9 +73,9 @@ export async function prepareLocalModel(role: Role, context: Context, signal: Ab
 }
 
 /** What is on this machine already. It fetches nothing, and throws a RatchetError for a name that cannot be a model. */
-export function localModelStatus(role: Role, root: string): { cache: string; runtime: boolean; model: boolean } {
+export function localModelStatus(role: Role, root: string): { runtime: boolean; model: boolean } {
   const { gguf } = sourceOf(role.model ?? DEFAULT_LOCAL_MODEL, root);
-  return { cache: cacheFolder(), runtime: existsSync(runtimeFolder()), model: existsSync(gguf) };
+  return { runtime: existsSync(runtimeFolder()), model: existsSync(gguf) };
 }
 
 function holder(name: string, { root, emit }: Context) {

@@ -27,11 +27,8 @@ export function isWeightsFile(name: string): boolean {
 }
 
 export async function listTensors(folder: string): Promise<StoredTensor[]> {
-  const tensors: StoredTensor[] = [];
-  for (const name of (await readdir(folder)).filter(isWeightsFile).sort()) {
-    tensors.push(...(await readHeader(join(folder, name))));
-  }
-  return tensors;
+  const names = (await readdir(folder)).filter(isWeightsFile).sort();
+  return (await Promise.all(names.map((name) => readHeader(join(folder, name))))).flat();
 }
 
 export async function readTensor({ name, dtype, shape, path, start, length }: StoredTensor): Promise<Float32Array> {
