@@ -1,8 +1,7 @@
 // usage: npm run bench:speed -- [rounds]
 import { mockModel } from "../../test/support/mock-model.js";
 import { header, line } from "../gate/print.js";
-import { library, simulatedAnswer } from "./library.js";
-import { type Cost, MACHINE, measure, median, RATCHET } from "./measure.js";
+import { type Cost, MACHINE, measure, median } from "./measure.js";
 import { TOOLS, type Tool } from "./tools.js";
 
 const rounds = Number(process.argv[2] ?? 3);
@@ -51,16 +50,5 @@ line(
   ...ratios((await sideBySide(7 * rounds, (tool) => measure(tool.help, ".", tool.env)))("wall"), 3),
 );
 
-console.log(`\nA sweep of 12 skills, 8 of them flawed, on a simulated model of ${LATENCY} ms.`);
-header("concurrency", "calls", "wall", "calls × latency ÷ concurrency", "ratio");
-for (const concurrency of [16, 64]) {
-  const mock = await mockModel(
-    (request: Parameters<typeof simulatedAnswer>[0]) => wait(LATENCY).then(() => simulatedAnswer(request)),
-    { record: false },
-  );
-  const root = library({ url: mock.url, skills: 12, flawed: 8, concurrency });
-  const { wall, stdout } = await measure([RATCHET, "sweep", "--json"], root).finally(mock.close);
-  const { calls } = JSON.parse(stdout).spent;
-  const ideal = (calls * LATENCY) / 1000 / concurrency;
-  line(concurrency, calls, `${wall.toFixed(1)} s`, `${ideal.toFixed(1)} s`, (wall / ideal).toFixed(2));
-}
+console.log();
+await import("./sweep.js");

@@ -1,17 +1,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Skill } from "../core/skill.js";
-import { bytesOf } from "../util/files.js";
-import { commitOf, entriesOf, git, literal } from "../util/git.js";
+import { isInside } from "../util/files.js";
+import { entriesOf, git, literal } from "../util/git.js";
 import { scratchFolder } from "../util/layout.js";
-import { changesBetween, type FileChange } from "./changes.js";
-
-export const AUTHOR = {
-  GIT_AUTHOR_NAME: "Ratchet",
-  GIT_AUTHOR_EMAIL: "ratchet@localhost",
-  GIT_COMMITTER_NAME: "Ratchet",
-  GIT_COMMITTER_EMAIL: "ratchet@localhost",
-};
+import { changesBetween } from "./changes.js";
+import { Commits, type Entry } from "./commits.js";
 
 export function branchName(skill: string, id: string): string {
   return `ratchet/${skill}/${id}`;
@@ -47,73 +41,65 @@ export async function withOwnIndex<T>(
   }
 }
 
-/** Writes a branch whose last commit is exactly the change. Uncommitted edits to the skill get a commit before it. */
-export async function writeBranch(root: string, request: BranchRequest): Promise<void> {
-  const { branch, parentBranch, active, base, candidate, message } = request;
-  if (await commitOf(root, `refs/heads/${branch}`)) return;
-  const parent = parentBranch && (await commitOf(root, `refs/heads/${parentBranch}`));
-  await building(root, parent || "HEAD", active.path, async (run, commit) => {
+/**
+ * Writes each branch that is not there yet, or none. Its last commit is exactly the change, and uncommitted edits to
+ * the skill get a commit before it. Starting git is most of the cost, so a night's branches are written together.
+ */
+export async function writeBranches(root: string, requests: BranchRequest[]): Promise<void> {
+  if (requests.length === 0) return;
+  const refs = await git(root, ["for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads/ratchet/"]);
+  const tips = new Map(refs.split("\n").map((line) => line.split(" ") as [string, string]));
+  const wanted = requests.filter(({ branch }) => !tips.has(branch));
+  if (wanted.length === 0) return;
+  const commits = await Commits.at(root, "HEAD");
+  const folders = wanted.map(({ active }) => active.path);
+  const { files, edits } = await uncommitted(root, commits.start, folders);
+
+  for (const { branch, parentBranch, active, base, candidate, message } of wanted) {
     const changes = changesBetween(base.files, candidate.files);
+    let parent = parentBranch && tips.get(parentBranch);
     if (!parent) {
-      const edited = await run([
-        "ls-files",
-        "-z",
-        "--cached",
-        "--others",
-        "--exclude-standard",
-        "--",
-        literal(active.path),
-      ]);
-      if (edited) await run(["update-index", "--add", "--remove", "-z", "--stdin"], edited);
       // Git may ignore the skill. The files that change are still needed as they were, or the change would be all of them.
-      const originals = changes.map((change) => ({ ...change, after: change.before }));
-      const missing = originals.filter(({ path }) => !entriesOf(edited).includes(posix.join(active.path, path)));
-      await commit([...changesBetween(active.files, base.files), ...missing], `Take ${base.name} as it was tested\n`);
+      const missing = changes.filter(({ path, before }) => before && !files.has(posix.join(active.path, path)));
+      const originals = missing.map((change) => ({ ...change, after: change.before }));
+      const tested = await commits.entriesOf(active.path, [...changesBetween(active.files, base.files), ...originals]);
+      const edited = edits.filter(({ path }) => isInside(`/${commits.prefix}${active.path}`, `/${path}`));
+      parent = commits.add(commits.start, [...edited, ...tested], `Take ${base.name} as it was tested\n`);
     }
-    await run(["update-ref", `refs/heads/${branch}`, await commit(changes, message)]);
-  });
+    tips.set(branch, commits.add(parent, await commits.entriesOf(active.path, changes), message));
+  }
+  const hashes = await commits.write(wanted.map(({ branch }) => tips.get(branch) as string));
+  const input = wanted.map(({ branch }, index) => `update refs/heads/${branch}\0${hashes[index]}\0\0`).join("");
+  await git(root, ["update-ref", "-z", "--stdin"], { input });
 }
 
 /** Gives the last of a commit for each version of a skill, on top of `start`, which has it as `base`. */
-export function commitVersions(
+export async function commitVersions(
   root: string,
   start: string,
   base: Skill,
   versions: { skill: Skill; message: string }[],
 ): Promise<string> {
-  return building(root, start, base.path, async (_run, commit) => {
-    let tip = start;
-    for (const [index, { skill, message }] of versions.entries())
-      tip = await commit(changesBetween((versions[index - 1]?.skill ?? base).files, skill.files), message);
-    return tip;
-  });
+  const commits = await Commits.at(root, start);
+  let tip = commits.start;
+  for (const [index, { skill, message }] of versions.entries()) {
+    const changes = changesBetween((versions[index - 1]?.skill ?? base).files, skill.files);
+    tip = commits.add(tip, await commits.entriesOf(base.path, changes), message);
+  }
+  return (await commits.write([tip]))[0] as string;
 }
 
-/** Gives `work` a function that commits changes to a folder, each on the last, and gives the tip. It moves no branch. */
-async function building<T>(
-  root: string,
-  from: string,
-  folder: string,
-  work: (run: OwnGit, commit: (changes: FileChange[], message: string) => Promise<string>) => Promise<T>,
-): Promise<T> {
-  let [prefix = "", tip = "", tree] = (await git(root, ["rev-parse", "--show-prefix", from, `${from}^{tree}`])).split(
-    "\n",
-  );
-  const commit = async (run: OwnGit, changes: FileChange[], message: string): Promise<string> => {
-    const entries: string[] = [];
-    for (const { path, after } of changes) {
-      const name = posix.join(folder, path);
-      const object = after
-        ? (await run(["hash-object", "-w", "--stdin", "--path", name], bytesOf(after))).trim()
-        : "0".repeat(tip.length);
-      entries.push(`${after ? (after.executable ? "100755" : "100644") : "0"} ${object}\t${prefix}${name}\0`);
-    }
-    if (entries.length > 0) await run(["update-index", "-z", "--index-info"], entries.join(""));
-    const next = (await run(["write-tree"])).trim();
-    if (next !== tree)
-      tip = (await run(["commit-tree", "--no-gpg-sign", "-p", tip, next], message.replaceAll("\0", ""))).trim();
-    tree = next;
-    return tip;
-  };
-  return withOwnIndex(root, tip, (run) => work(run, (changes, message) => commit(run, changes, message)), AUTHOR);
+/** The files of these folders that git tracks or would track, and how they differ from a commit. */
+function uncommitted(root: string, commit: string, folders: string[]): Promise<{ files: Set<string>; edits: Entry[] }> {
+  return withOwnIndex(root, commit, async (run) => {
+    const listed = await run(["ls-files", "-zco", "--exclude-standard", "--", ...new Set(folders.map(literal))]);
+    await run(["update-index", "--add", "--remove", "-z", "--stdin"], listed);
+    const raw = await run(["diff-index", "--cached", "-z", "--no-renames", commit]);
+    const found = [...raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)/g)];
+    const edits = found.map(([, mode, object, how, path = ""]) => ({
+      path,
+      blob: how === "D" ? null : `${mode} ${object}`,
+    }));
+    return { files: new Set(entriesOf(listed)), edits };
+  });
 }

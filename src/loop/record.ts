@@ -1,5 +1,5 @@
 // Writes what a night has found: branches, candidate folders, and the records of verdicts and joint guards.
-import { branchName, writeBranch } from "../candidate/branch.js";
+import { type BranchRequest, branchName, writeBranches } from "../candidate/branch.js";
 import { changesBetween, patchOf } from "../candidate/changes.js";
 import { writeFolder } from "../candidate/folder.js";
 import { boundHash } from "../core/bindings.js";
@@ -40,7 +40,11 @@ export async function recordNight(
   );
   // The library's held-out cases were consulted once, so the first record that rests on its guard counts them.
   const worn = [...new Set(comparisons.flatMap(consulted))];
-  const context = { run, guards, loaded: [...new Set(loaded)], wear: () => worn.splice(0) };
+  const requests = climbs.flatMap((climb) =>
+    [...climb.rulings.values()].flatMap(({ verdict, step }) => (verdict === "invalid" ? [] : branchOf(climb, step))),
+  );
+  const branches = await written(run, requests);
+  const context = { run, guards, branches, loaded: [...new Set(loaded)], wear: () => worn.splice(0) };
 
   const verdicts = new Map<Climb, VerdictRecord[]>();
   for (const climb of climbs) {
@@ -74,6 +78,7 @@ function companyOf({ neighbours }: Guards, skill: string, group: Entry[]): Entry
 interface Context {
   run: Run;
   guards: Guards;
+  branches: string[];
   loaded: string[];
   wear: () => string[];
 }
@@ -105,7 +110,7 @@ async function recordRuling(context: Context, climb: Climb, ruling: Ruling): Pro
     ...(replaces && { replaces }),
     base: step.base.skill.version,
     version: vetting.skill?.version ?? null,
-    branch: valid ? await branchFor(run, climb, step) : null,
+    branch: context.branches.find((branch) => branch === branchName(name, step.candidate)) ?? null,
     verdict,
     reasons,
     feedback,
@@ -176,23 +181,29 @@ function guardedWith(guards: Guards, { name }: Climb, step: Step): Pick<VerdictR
   return beside.length > 0 ? { guardedWith: Object.fromEntries(beside) } : {};
 }
 
-/** Adoption needs no branch, so a verdict that has been paid for is kept even if git refuses one. */
-async function branchFor(run: Run, { name, active }: Climb, step: Step): Promise<string | null> {
-  const { base, candidate } = step;
-  const branch = branchName(name, candidate);
+function branchOf({ name, active }: Climb, { base, candidate, skill, draft }: Step): BranchRequest {
+  return {
+    branch: branchName(name, candidate),
+    parentBranch: base.candidate && branchName(name, base.candidate),
+    active: active.skill,
+    base: base.skill,
+    candidate: skill,
+    message: `Change ${name} (${candidate})\n\n${oneLine(draft.why, 2000)}\n`,
+  };
+}
+
+/** Gives those that git took. Adoption needs no branch, so a verdict that has been paid for is kept even if git refuses one. */
+async function written(run: Run, requests: BranchRequest[]): Promise<string[]> {
+  const branches = requests.map(({ branch }) => branch);
   try {
-    await writeBranch(run.project.root, {
-      branch,
-      parentBranch: base.candidate && branchName(name, base.candidate),
-      active: active.skill,
-      base: base.skill,
-      candidate: step.skill,
-      message: `Change ${name} (${candidate})\n\n${oneLine(step.draft.why, 2000)}\n`,
-    });
-    return branch;
+    await writeBranches(run.project.root, requests);
+    return branches;
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    run.emit({ type: "note", level: "warning", message: `The branch ${branch} was not written. ${error.message}` });
-    return null;
+    const taken: string[] = [];
+    if (requests.length > 1) for (const request of requests) taken.push(...(await written(run, [request])));
+    else
+      run.emit({ type: "note", level: "warning", message: `The branch ${branches} was not written. ${error.message}` });
+    return taken;
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { AUTHOR, type OwnGit, withOwnIndex } from "../../candidate/branch.js";
+import { type OwnGit, withOwnIndex } from "../../candidate/branch.js";
+import { AUTHOR } from "../../candidate/commits.js";
 import { RECORDS } from "../../ledger/record-file.js";
 import { writeObjects } from "../../ledger/restore.js";
 import type { Project } from "../../project/project.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { accountMarkdown } from "../../candidate/account/markdown.js";
-import { AUTHOR, commitVersions } from "../../candidate/branch.js";
+import { commitVersions } from "../../candidate/branch.js";
+import { AUTHOR } from "../../candidate/commits.js";
 import type { History } from "../../candidate/history.js";
 import type { LedgerRecord } from "../../core/record.js";
 import type { Skill } from "../../core/skill.js";
