@@ -1,5 +1,5 @@
 // Loads suites at and past the stated limits, each in a process with a heap of 1 GB.
-// Usage: npx tsx bench/limits.ts [part of a name]
+// Usage: npm run bench:limits -- [part of a name]
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -82,18 +82,23 @@ async function load(root: string): Promise<void> {
   );
   const { user, system } = process.cpuUsage(before);
   const peak = Math.round(process.resourceUsage().maxRSS / 1024);
-  console.log(`${((user + system) / 1e6).toFixed(1).padStart(5)} s CPU ${String(peak).padStart(5)} MB  ${result}`);
+  console.log(`${((user + system) / 1e6).toFixed(2).padStart(5)} s CPU ${String(peak).padStart(5)} MB  ${result}`);
 }
 
 const [wanted = "", root] = process.argv.slice(2);
 if (root) await load(root);
+let previous = 0;
 for (const [name, make] of Object.entries(INPUTS).filter(([name]) => !root && name.includes(wanted))) {
   const folder = mkdtempSync(join(tmpdir(), "ratchet-limits-"));
   const files = { "skills/a/SKILL.md": "---\nname: a\ndescription: A.\n---\nDo.\n", ...make() };
   for (const [path, text] of Object.entries(files)) writeAtomic(join(folder, path), text);
   const args = ["--max-old-space-size=1024", ...process.execArgv, fileURLToPath(import.meta.url), name, folder];
   const { status, signal, stdout } = spawnSync(process.execPath, args, { encoding: "utf8", timeout: 90_000 });
-  console.log(name.padEnd(40), status === 0 ? stdout.trimEnd() : `CRASHED (${signal ?? status})`);
+  const seconds = Number.parseFloat(stdout);
+  const growth =
+    previous && name.startsWith("cases: 10000") ? `, ${(seconds / previous).toFixed(1)}x the time for 4x` : "";
+  previous = name.startsWith("cases: 2500") ? seconds : 0;
+  console.log(name.padEnd(40), status === 0 ? stdout.trimEnd() + growth : `CRASHED (${signal ?? status})`);
   if (status !== 0) process.exitCode = 1;
   rmSync(folder, { recursive: true });
 }

@@ -18,7 +18,7 @@ export function readDocument(place: Place, file: string): ParsedDocument {
 
 /** The cases in one native file, each still unchecked. */
 export async function readCaseFile(place: Place, file: string): Promise<Document[]> {
-  if (/\.csv$/i.test(file)) return (await import("./csv.js")).csvCases(textIn(place, file), file);
+  if (/\.csv$/i.test(file)) return (await import("./csv.js")).csvCases(textIn(place, file), file, place);
   const document = readDocument(place, file);
   // `# like this` is a comment, but `#12` and `#fff` were meant as text.
   for (const { line, lost } of document.cuts.filter((cut) => /^#\w/.test(cut.lost))) {

@@ -3,6 +3,8 @@ import { type Document, isRecord } from "../parse/document.js";
 import { MAX_ROWS, tooManyRows } from "../parse/limits.js";
 import { suggestion } from "../parse/validate.js";
 import { RatchetError } from "../util/errors.js";
+import { jsonOrNothing } from "../util/json.js";
+import { type Place, warn } from "./place.js";
 import { CHECK_KEYS, NativeCase, NativeCheck } from "./schema.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -10,11 +12,13 @@ const FIELDS = Object.keys(NativeCase.shape);
 const COLUMNS = [...FIELDS, ...CHECK_KEYS];
 /** Columns for the sheet's own keepers. */
 const ASIDE = /^\s*(#|(comments?|remarks?)\s*$)/i;
+/** What a spreadsheet makes of a long number, or of text that starts with `=` or `-`. */
+const MANGLED = /^(-?\d([.,]\d+)?E\+\d\d|#(NAME\?|VALUE!|REF!|DIV\/0!|N\/A))$/;
 const plain = (header: string) => header.toLowerCase().replace(/[-_\s\u200b]/g, "");
 const COLUMN_BY_HEADER = new Map([...COLUMNS.map((key) => [plain(key), key] as const), ["target", "expected"]]);
 
 /** One native case for each row under the header. */
-export function csvCases(text: string, file: string): Document[] {
+export function csvCases(text: string, file: string, place: Place): Document[] {
   const refuse = (line: number, problem: string, fix: string) =>
     new RatchetError("input", problem, { file, line, fix });
   if (/^[\s,;"]*$/.test(text)) return [];
@@ -43,7 +47,13 @@ export function csvCases(text: string, file: string): Document[] {
         const fix = `Put double quotes around text that holds ${JSON.stringify(header.delimiter)}.`;
         throw refuse(line, "This row has a cell under no column.", fix);
       }
-      return { file, value: rowCase(columns, cells), lineOf: () => line };
+      const row = { file, value: rowCase(columns, cells), lineOf: () => line };
+      const odd = cells.find(
+        (cell, index) => columns[index] && !columns[index].startsWith("max-") && MANGLED.test(cell),
+      );
+      const fix = "If it is not meant, format the column as text and type it again.";
+      if (odd) warn(place, row, "cell-mangled", `"${odd}" looks like a spreadsheet's work, and is taken as text.`, fix);
+      return row;
     });
 }
 
@@ -123,11 +133,7 @@ function expectedIn(cell: string): unknown[] {
 }
 
 function jsonIn(cell: string): unknown {
-  try {
-    return /^[[{]/.test(cell) ? JSON.parse(cell) : undefined;
-  } catch {
-    return undefined;
-  }
+  return /^[[{]/.test(cell) ? jsonOrNothing(cell) : undefined;
 }
 
 function splitList(cell: string): string[] {

@@ -122,5 +122,7 @@ export function workspacePath(path: string, at: Document): string {
   if (/^(\/|[a-z]:\/|~\/|\.\.(\/|$))|\0/i.test(plain)) {
     throw errorAt(at, `The path ${path} leaves the workspace.`, "Give a relative path with no `..`.");
   }
+  // A case's files are the keys of an object, and the schema library drops this key.
+  if (plain === "__proto__") throw errorAt(at, "A file cannot be called __proto__.", "Rename it.");
   return plain;
 }

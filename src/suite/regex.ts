@@ -20,7 +20,7 @@ export function toRegex(pattern: Pattern, at: Document): { source: string; flags
     ...(typeof pattern === "string" ? (literal?.[2] ?? "") : (pattern.flags ?? "")),
     ...inline.replace(/\W/g, ""),
   ]);
-  const source = written.replace(/\\[pPu]\{|\\.|\[(?:\\.|[^\]\\])*\]|\(\?P<|\(\?[ims]+\)/gs, (token) => {
+  const source = written.replace(/\\[pPu]\{|\\.|\[(?:\\.|[^\]\\])*\]?|\(\?P<|\(\?[ims]+\)/gs, (token) => {
     if (/(^|[^\\])\\[pPu]\{/.test(token)) letters.add("u");
     return /^\(\?[ims]/.test(token) && inline.includes(token) ? "" : (FOREIGN[token] ?? token);
   });
@@ -32,17 +32,14 @@ export function toRegex(pattern: Pattern, at: Document): { source: string; flags
   if (source.includes("\b")) {
     throw errorAt(at, "In double quotes, `\\b` is a backspace.", "Write `\\\\b`, or in YAML use single quotes.");
   }
-  let regex: RegExp;
   try {
-    regex = new RegExp(source, flags);
+    // One that is too large fails only at its first use.
+    if (!matchesEverything(new RegExp(source, flags))) return { source, flags };
   } catch (error) {
     const reason = messageOf(error).split(": ").at(-1);
     throw errorAt(at, `The regex is not valid: ${reason}.`, "Use JavaScript's syntax, or `contains` for plain text.");
   }
-  if (matchesEverything(regex)) {
-    throw errorAt(at, "The regex matches every text, so the check tells nothing.", "Look for a stray `|`, `*` or `?`.");
-  }
-  return { source, flags };
+  throw errorAt(at, "The regex matches every text, so the check tells nothing.", "Look for a stray `|`, `*` or `?`.");
 }
 
 export function escapeRegex(text: string): string {

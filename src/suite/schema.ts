@@ -15,10 +15,18 @@ export function flagOf(value: unknown): boolean | undefined {
 }
 
 const Flag = z.preprocess((value) => flagOf(value) ?? value, z.boolean());
-const Limit = z.preprocess(
-  (value) => (/^\d+(\.0+)?$/.test(String(value)) ? Number(value) : value),
-  z.int().nonnegative(),
-);
+
+/** A number as people and spreadsheets write it: 1,200, 0,8, 80% or 4.0E+01. `whole` says what a lone mark means. */
+function numberOf(value: unknown, whole: boolean): unknown {
+  const text = typeof value === "string" ? value.normalize("NFKC").trim() : "";
+  // 1.000 is a thousand or one, so it is left for the schema to refuse.
+  if (whole && /^[1-9]\d{0,2}\.000$/.test(text)) return value;
+  if (whole && /^[1-9]\d{0,2}([,. ']\d{3})+$/.test(text)) return Number(text.replace(/\D/g, ""));
+  const [, digits, percent] = /^((?:\d+|\d*[.,]\d+)(?:e[-+]?\d+)?) ?(%)?$/i.exec(text) ?? [];
+  return digits ? Number(digits.replace(",", ".")) / (percent ? 100 : 1) : value;
+}
+
+const Limit = z.preprocess((value) => numberOf(value, true), z.int().nonnegative());
 const Data = z.record(z.string(), z.unknown());
 
 function oneOrMore<Schema extends z.ZodType>(schema: Schema) {
@@ -34,10 +42,7 @@ const Call = z.union([
 ]);
 
 const ShellCommand = z.string().regex(/\S/, "must not be empty");
-const Score = z.preprocess(
-  (value) => (/^\d*[.,]?\d+$/.test(String(value)) ? Number(String(value).replace(",", ".")) : value),
-  z.number().min(0).max(1),
-);
+const Score = z.preprocess((value) => numberOf(value, false), z.number().min(0).max(1));
 
 const operands = {
   contains: oneOrMore(z.union([Needle, z.strictObject({ text: Needle, ignoreCase: Flag.optional() })])),

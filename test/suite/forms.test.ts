@@ -66,6 +66,28 @@ describe("case files as people save them", () => {
     await expect(csv(text)).rejects.toThrow(message);
   });
 
+  it.each([
+    ["1,200", "0,8"],
+    ["1.200", "80%"],
+    ["1\u00a0200", "80 %"],
+    ["1.2E+03", "8E-01"],
+    ["１２００", ".8"],
+    ["1200.00", "0.80"],
+  ])("reads the limit %s and the score %s", async (limit, minScore) => {
+    const expected = [{ "max-words": limit }, { run: { command: "make", minScore } }];
+    const { cases } = await suiteOf({ "suites/a/c.json": [{ input: "A", expected }] });
+    expect(cases[0].checks).toMatchObject([{ limit: 1200 }, { minScore: 0.8 }]);
+  });
+
+  it.each(["1.000", "1.5", "about 40"])("does not guess at the limit %s", async (limit) => {
+    await expect(csv(`input,max-words\nA,${limit}\n`)).rejects.toThrow(/:2: `expected.max-words` must be a/);
+  });
+
+  it("warns of a cell that a spreadsheet has changed", async () => {
+    const { findings } = await csv("input,expected,max-words\nA,1.23457E+11,\nB,#NAME?,\nC,7,4E+01\n");
+    expect(findings.map(({ code, line }) => `${code} ${line}`)).toEqual(["cell-mangled 2", "cell-mangled 3"]);
+  });
+
   it("names the line of a broken JSONL row", async () => {
     await expect(suiteOf({ "suites/a/c.jsonl": '{"input":"A"}\n\n{"input":' })).rejects.toThrow("c.jsonl:3: ");
     await expect(suiteOf({ "suites/a/c.jsonl": '{"input":"A"}\n\n{"inptu":"B"}' })).rejects.toThrow("c.jsonl:3: ");

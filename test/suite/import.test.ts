@@ -297,6 +297,7 @@ graders:
       [],
     ],
     [{ must_not_contain: ["x"], must_not: "Lies" }, [no("contains", { text: "x" }), no("judge")], []],
+    [{ assertions: [{ type: " Contains.", value: "x" }] }, [yes("contains", { text: "x" })], []],
     [{ expected: 7 }, [yes("contains", { text: "7" })], []],
     [{ expected: ["Is kind", "Is short"] }, [judge("Is kind"), judge("Is short")], []],
     [{ input: "P", expected: ["blue", { "not-contains": "red" }] }, [yes("contains"), no("contains")], []],

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type Document, isRecord, itemsOf, partOf } from "../../parse/document.js";
+import { type Document, errorAt, isRecord, itemsOf, partOf } from "../../parse/document.js";
+import { MAX_ROWS } from "../../parse/limits.js";
 import { RatchetError } from "../../util/errors.js";
 import { oneLine } from "../../util/text.js";
 import type { Place } from "../place.js";
@@ -78,6 +79,12 @@ export function turnsOf(prompt: string | undefined, items: Document[]): Pick<Dra
   const why = "Only the text of the user's turns is sent: the agent writes its own replies, and the last is checked.";
   const odd = items.find((at) => !isUser(at) || keysOf(at).filter((key) => key !== "role").length > 1);
   return { input, followUps, doubts: odd ? [{ at: odd, why }] : [] };
+}
+
+/** What a file gives to each of its cases multiplies, so a small file could fill the memory. */
+export function requireFew(at: Document, cases: number, shared: number): void {
+  if (cases * shared <= MAX_ROWS) return;
+  throw errorAt(at, "With what they share, its cases come to more than 100,000 prompts and checks.", "Split the file.");
 }
 
 export function skip(reader: Reader, what: Skipped["what"], at: Document, why: string, id?: string): void {

@@ -112,7 +112,8 @@ function toolCheck(grader: Document): Converted {
   if (max !== "0" && (min !== "1" || max !== undefined)) return { why: "It counts the calls of one tool." };
   let check: Converted = input ? { why: "It matches a tool's input with a regex." } : { "tool-called": tool ?? "" };
   if (tool === "Skill") {
-    const name = input && !input.includes("|") ? /([\w-]+)"?$/.exec(input.replace(/\\b$/, ""))?.[1] : undefined;
+    const name =
+      input && !input.includes("|") ? /(?<![\w-])([\w-]+)"?$/.exec(input.replace(/\\b$/, ""))?.[1] : undefined;
     check = !input ? { "skill-used": true } : name ? skillUsed(name) : check;
   }
   return max === "0" ? not(check) : check;

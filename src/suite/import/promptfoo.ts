@@ -8,6 +8,7 @@ import {
   keysOf,
   problemOf,
   type Reader,
+  requireFew,
   skip,
   textAt,
   turnsOf,
@@ -17,6 +18,8 @@ import { linkedDocuments, linkedText } from "./linked.js";
 import { codeCheck } from "./scripts.js";
 import { anyOf, not, skillUsed, unknownType } from "./typed.js";
 
+const MAX_TURNS = 50;
+
 type Render = (template: string) => string;
 
 /** A promptfoo config, or a bare list of its tests. Each test gives one case for each prompt. */
@@ -24,6 +27,7 @@ export function promptfooDrafts(document: Document, reader: Reader): Draft[] {
   const defaults = expand(reader, eachAt(document, "defaultTest"))[0] ?? partOf(document, "defaultTest");
   const tests = expand(reader, Array.isArray(document.value) ? eachAt(document) : eachAt(document, "tests"));
   const prompts = eachAt(document, "prompts");
+  requireFew(document, tests.length * (prompts.length || 1), assertionsOf(defaults).length || 1);
   if (tests.length === 0) skip(reader, "file", document, "No test was read from it.");
   for (const at of eachAt(document, "scenarios")) skip(reader, "case", at, "Scenarios are not expanded.");
 
@@ -33,6 +37,7 @@ export function promptfooDrafts(document: Document, reader: Reader): Draft[] {
     const id = textAt(partOf(draft.at, "metadata"), "conversationId");
     if (!id) return draft;
     const turns = [...(said.get(`${index} ${id}`) ?? []), draft.input, ...(draft.followUps ?? [])];
+    if (turns.length > MAX_TURNS) throw errorAt(draft.at, `Its conversation has more than ${MAX_TURNS} turns.`);
     said.set(`${index} ${id}`, turns);
     return { ...draft, input: turns[0] as string, followUps: turns.slice(1) };
   };

@@ -33,9 +33,11 @@ export function isNegated(at: Document): boolean {
  */
 export function typedCheck(type: string, at: Document, ignoreCase: boolean): Converted {
   const words = type
+    .normalize("NFKC")
     .replace(/([a-z])([A-Z])/g, "$1_$2")
     .toLowerCase()
-    .split(/[-_ ]+/);
+    .split(/[-_\s.]+/)
+    .filter(Boolean);
   const isNegation = (word: string) => ["not", "no", "absent", "excludes"].includes(word);
   const name = words.filter((word) => word !== "does" && !isNegation(word)).join("_");
   const check = positive(name, at, ignoreCase) ?? unknownType(type);

@@ -7,6 +7,7 @@ import {
   eachAt,
   keysOf,
   type Reader,
+  requireFew,
   tagsAt,
   textAt,
   textsAt,
@@ -17,11 +18,13 @@ import { commandLine, scriptCheck } from "./scripts.js";
 import { foreignTool, not, skillUsed, typedCheck, unknownType } from "./typed.js";
 
 export function vallyDrafts(document: Document, reader: Reader): Draft[] {
-  return eachAt(document, "stimuli").map((stimulus) => {
+  const [stimuli, shared] = [eachAt(document, "stimuli"), eachAt(document, "graders")];
+  requireFew(document, stimuli.length, shared.length);
+  return stimuli.map((stimulus) => {
     const environments = [document, stimulus].map((at) => partOf(at, "environment"));
     const rubric = eachAt(stimulus, "rubric");
     const constraints = partOf(stimulus, "constraints");
-    const graders = [...eachAt(document, "graders"), ...eachAt(stimulus, "graders")];
+    const graders = [...shared, ...eachAt(stimulus, "graders")];
     const [skill, ...others] = new Set(environments.flatMap((at) => textsAt(at, "skills")));
     return {
       at: stimulus,

@@ -8,6 +8,7 @@ import {
   keysOf,
   problemOf,
   type Reader,
+  requireFew,
   skip,
   tagsAt,
   textAt,
@@ -27,9 +28,11 @@ const TASK_KEYS = "id name description tags inputs prompt expected graders valid
 export function wazaDrafts(document: Document, reader: Reader): Draft[] {
   if (!keysOf(document).includes("tasks")) return [draftOf(document, [], reader)];
   const shared = eachAt(document, "graders");
-  return eachAt(document, "tasks")
-    .flatMap((task) => (typeof task.value === "string" ? linkedDocuments(reader, task.value, task) : [task]))
-    .map((task) => draftOf(task, shared, reader));
+  const tasks = eachAt(document, "tasks").flatMap((task) =>
+    typeof task.value === "string" ? linkedDocuments(reader, task.value, task) : [task],
+  );
+  requireFew(document, tasks.length, shared.length);
+  return tasks.map((task) => draftOf(task, shared, reader));
 }
 
 function draftOf(task: Document, shared: Document[], reader: Reader): Draft {
