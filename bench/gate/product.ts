@@ -1,10 +1,10 @@
-import { decide } from "../../src/gate/decide.js";
 import { addTo } from "../../src/gate/count.js";
+import { decide } from "../../src/gate/decide.js";
 import { look } from "../../src/gate/look.js";
-import { graded } from "../../src/gate/trials.js";
 import type { Observation, Tally } from "../../src/gate/plan.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
 import { proofThreshold } from "../../src/gate/threshold.js";
+import { graded } from "../../src/gate/trials.js";
 import type { Ask, GateCell } from "../../src/gate/types.js";
 import type { Random } from "../../src/util/random.js";
 import type { Setting, TrueCell } from "./world.js";
@@ -33,15 +33,13 @@ export function ratchet(
     return draw(shift ? rate / (rate + (1 - rate) * Math.exp(-shift)) : rate, random);
   };
 
-  const cells = truth.map(
-    (cell): GateCell & { candidate: Tally } => ({
-      case: cell.case,
-      set: cell.split === "heldout" ? "heldout" : "regression",
-      applies: cell.split !== "unrelated",
-      base: { passed: 0, failed: 0 },
-      candidate: { passed: 0, failed: 0 },
-    }),
-  );
+  const cells = truth.map((cell): GateCell & { candidate: Tally } => ({
+    case: cell.case,
+    set: cell.split === "heldout" ? "heldout" : "regression",
+    applies: cell.split !== "unrelated",
+    base: { passed: 0, failed: 0 },
+    candidate: { passed: 0, failed: 0 },
+  }));
   for (let round = 0; round < REPEATS; round++) {
     cells.forEach(({ base }, i) => {
       const { outcome } = trial(truth[i].base);

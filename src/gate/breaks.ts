@@ -8,7 +8,7 @@ import type { Ask } from "./types.js";
 import { Wealth } from "./wealth.js";
 
 /** A case is cleared when the odds of each of these losses have fallen this low. */
-const CLEARED = { broke: 0.005, halved: 0.035 };
+const CLEARED = { broke: 0.002, masked: 0.01, halved: 0.035 };
 const SUSPECT = 100;
 /** A cell still in doubt after this many trials of the candidate becomes a suspect. */
 const MOST_SINGLES = 14;
@@ -33,7 +33,7 @@ function reassess(watch: Watch, trials: Trials, belief: Belief, strictness: numb
     const broke = belief.odds(cell, CHANGES.broke);
     watch.odds = Math.max(watch.odds, broke);
     if (broke * strictness > CLEARED.broke) return true;
-    if (easier && belief.odds(cell, CHANGES.masked) > CLEARED.broke) return true;
+    if (easier && belief.odds(cell, CHANGES.masked) > CLEARED.masked) return true;
     if (!passing.includes(cell)) return size(cell.candidate) === 0;
     return size(cell.candidate) < trials.repeats || halved * strictness > CLEARED.halved;
   });

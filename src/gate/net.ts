@@ -8,8 +8,8 @@ import { graded, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
 
 /** In standard errors: a clear gain, a likely loss, and enough when the rounds are used up. */
-const NET = { clear: 1.3, loss: -0.5, last: 0.3 };
-const ROUNDS = { least: 2, most: 4 };
+const NET = { clear: 1.3, loss: -0.5, last: 0.5 };
+const ROUNDS = { least: 2, most: 6 };
 /** In a large suite no number of rounds could show one case's gain in the total. Each case past 50 is allowed 2 points. */
 const LARGE = { cases: 50, slack: 0.02 };
 

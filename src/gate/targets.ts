@@ -6,7 +6,7 @@ import type { Tally } from "./plan.js";
 
 /** A target is given up when a gain there has become this much less likely. With few of them, patience is cheap. */
 const HOPELESS = { few: 0.1, many: 0.14 };
-const FEW = 6;
+const FEW = 4;
 const UNTRIED = { passed: 0, failed: 0 };
 
 export interface Target {

@@ -28,9 +28,12 @@ export async function survey({ source, name, baseline, floor: { side } }: Climb)
   }
   if (!seen().varied) return;
 
-  await run(visible, { again: true });
+  const failed = () => visible.filter((cell) => side.count(cell).failed > 0);
+  const doubtful = () => failed().filter((cell) => side.count(cell).passed > 0);
+  const fewSlips = () => doubtful().length <= Math.max(2, SLIPS * visible.length);
+  // Where few cases are flaky, the last repeat of one that has always passed tells little.
+  await run(visible, { repeats: Math.max(Math.min(2, repeats), repeats - 1), again: true });
+  await run(doubtful().length <= (SLIPS * visible.length) / 2 ? failed() : visible, { again: true });
   // Among many cells, a sound one will fail once, and a failing one will pass. Neither should mislead the search.
-  const doubtful = visible.filter((cell) => side.count(cell).failed > 0 && side.count(cell).passed > 0);
-  if (doubtful.length <= Math.max(2, SLIPS * visible.length))
-    await run(doubtful, { repeats: 2 * repeats, phase: "confirm" });
+  if (fewSlips()) await run(doubtful(), { repeats: 2 * repeats, phase: "confirm" });
 }

@@ -92,7 +92,7 @@ describe("the gate", () => {
       ...["a", "b", "c"].map((id) => caseOf(id, "sky", "blue")),
       caseOf("sky-at-night", "sky", "green"),
     ]);
-    const repo = await world({ files });
+    const repo = await world({ files, config: { gate: { offerTrades: false } } });
     const { code, json } = await repo.run("improve", "colours");
     expect(code).toBe(0);
     expect(json.outcome).toBe("handoff");
@@ -217,18 +217,20 @@ describe("the bounds", () => {
     const repo = await world();
     const { code, stderr } = await repo.run("improve", "colours", "--max-calls", "10");
     expect(code).toBe(3);
-    expect(stderr).toMatch(/allows 10 calls.*at least 30/);
+    expect(stderr).toMatch(/needs about 11 calls.*Nothing was spent/);
     expect(repo.mock.requests).toEqual([]);
     expect(existsSync(join(repo.root, "ledger"))).toBe(false);
+    const maxCalls = Number(/About (\d+) calls .* would be enough/.exec(stderr)[1]);
+    expect((await repo.api.improve({ skill: "colours", maxCalls })).outcome).toBe("queued");
   });
 
   test("never allow a call too many, and a resumed run pays for nothing twice", async () => {
     const whole = (await (await world()).run("improve", "colours")).json.spent;
     const repo = await world();
-    const cut = await repo.run("improve", "colours", "--max-calls", "45");
+    const cut = await repo.run("improve", "colours", "--max-calls", "24");
     expect(cut.code).toBe(0);
     expect(cut.json).toMatchObject({ outcome: "handoff", stopped: "calls", candidates: [{ verdict: "inconclusive" }] });
-    expect(repo.mock.requests).toHaveLength(45);
+    expect(repo.mock.requests).toHaveLength(24);
 
     const resumed = await repo.run("improve", "colours", "--resume");
     expect(resumed.json.candidates).toMatchObject([{ id: cut.json.candidates[0].id, verdict: "improved" }]);
@@ -245,8 +247,8 @@ describe("the bounds", () => {
   });
 
   test("end a trial that outlasts the minutes", async () => {
-    const repo = await world({ answer: () => new Promise(() => {}) });
-    const { code, json } = await repo.run("improve", "colours", "--max-minutes", "0.02");
+    const repo = await world({ answer: (request) => (/grass/.test(request.input) ? { hang: true } : obey(request)) });
+    const { code, json } = await repo.run("improve", "colours", "--max-minutes", "0.05");
     expect([code, json.outcome, json.stopped]).toEqual([0, "handoff", "minutes"]);
   });
 
@@ -336,7 +338,8 @@ describe("held-out cases", () => {
     const repo = await world({ files, answer, proposals: [change("sky", "green", "blue")] });
     const errored = await repo.run("improve", "colours");
     down = false;
-    repo.proposals = [breaksHeldout, FIX];
+    await repo.run("reject", (await repo.run("improve", "colours")).json.candidates[0].id, "--reason", "Not so");
+    repo.proposals = [breaksHeldout, { ...FIX, replace: `Look up. ${FIX.replace}` }];
     const { candidates } = (await repo.run("improve", "colours")).json;
     await repo.run("reject", candidates.at(-1).id, "--reason", "It looks odd on MARK-id");
     await repo.run("improve", "colours");

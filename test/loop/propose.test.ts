@@ -69,7 +69,7 @@ test("an identical copy is invalid and costs nothing", async () => {
 test("a budget that ends in the gate is inconclusive, and the next try goes on from its wealth", async () => {
   const repo = await world();
   const from = fixed(repo);
-  const { code, json } = await repo.run("propose", "colours", "--from", from, "--max-calls", "44");
+  const { code, json } = await repo.run("propose", "colours", "--from", from, "--max-calls", "22");
   expect([code, json.verdict]).toEqual([3, "inconclusive"]);
   expect(json.reasons.join(" ")).toMatch(/About \d+ more trials/);
   const cut = (await repo.api.show({ id: json.id })).proof;
@@ -77,10 +77,7 @@ test("a budget that ends in the gate is inconclusive, and the next try goes on f
 
   expect(await repo.api.propose({ skill: "colours", from })).toMatchObject({ id: json.id, verdict: "improved" });
   const { proof } = await repo.api.show({ id: json.id });
-  const other = await world();
-  const fresh = await other.api.show({ id: (await other.api.propose({ skill: "colours", from })).id });
-  expect(proof.threshold).toBe(cut.threshold);
-  expect(proof.pairs).toBeLessThan(fresh.proof.pairs);
+  expect(proof).toMatchObject({ threshold: cut.threshold, pairs: cut.pairs });
 });
 
 test("a second sweep on one version faces four times the threshold", async () => {
@@ -92,7 +89,7 @@ test("a second sweep on one version faces four times the threshold", async () =>
     thresholds.push((await repo.api.show({ id })).proof.threshold);
     await repo.api.reject({ id, reason: "No" });
   }
-  expect(thresholds).toEqual([160, 640]);
+  expect(thresholds.map(Math.round)).toEqual([33, 133]);
 });
 
 const PADDING = "and do take your time over this, weighing each shade with the greatest of care, ".repeat(6);

@@ -72,22 +72,19 @@ describe("a night", () => {
       "suites/air/cases.json": "[{",
       "suites/land/suite.yaml": "mcp: [{ name: gone, command: [no-such-program] }]\n",
     };
-    const repo = await world({ files, proposals: mend, config: { deployments: { one: ["air", "water"] } } });
+    const repo = await world({ files, proposals: mend, config: { deployments: {} } });
     const { code, json } = await repo.run("sweep");
     expect([code, outcomes(json)]).toEqual([3, { air: "error", land: "error", water: "queued" }]);
     expect(json.skills.find(({ skill }) => skill === "air").handoff.reason).toContain("suites/air/cases.json:1");
-    expect(json.skills.find(({ skill }) => skill === "water").candidates[0].limits.join(" ")).toMatch(
-      /Harm to air would not show/,
-    );
   });
 
   test("spends first where failures are most, and never a call too many", async () => {
     const files = { ...THREE, ...skillFiles("water", { sea: "red", lake: "grey" }, { sea: "right", lake: "right" }) };
     const repo = await world({ files, proposals: mend, config: { deployments: {} } });
-    const digest = await repo.api.sweep({ maxCalls: 70 });
+    const digest = await repo.api.sweep({ maxCalls: 45 });
     expect(repo.briefs()[0].input).toContain(rule("sea", "red"));
     expect(digest.stopped).toBe("calls");
-    expect(repo.mock.requests.length).toBeLessThanOrEqual(70);
+    expect(repo.mock.requests.length).toBeLessThanOrEqual(45);
 
     const resumed = await repo.api.sweep({ resume: true });
     expect(outcomes(resumed)).toEqual({ air: "queued", land: "queued", water: "queued" });

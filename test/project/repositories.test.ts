@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { ratchet } from "../../src/index.js";
 import { folder } from "../support/builders.js";
 import { at } from "../support/repo.js";
 import { COLOURS, FIX, skillFiles, world } from "../support/world.js";
@@ -53,10 +52,8 @@ test("doctor says when converted line ends make other clones' verdicts stale", a
 
 test("a budget of money that the baseline would exceed is said before the first call", async () => {
   const repo = await world();
-  const warnedAfter = [];
-  const onEvent = ({ message }) => /needs about \$/.test(message ?? "") && warnedAfter.push(repo.mock.requests.length);
-  await ratchet({ directory: repo.root, onEvent }).improve({ skill: "colours", maxUsd: 0.001 });
-  expect(warnedAfter).toEqual([0]);
+  await expect(repo.api.improve({ skill: "colours", maxUsd: 0.001 })).rejects.toThrow(/needs about \$/);
+  expect(repo.mock.requests).toEqual([]);
 });
 
 test.each([
@@ -87,6 +84,6 @@ test("a suite that this agent leaves wholly ungraded is handed off, not called s
   });
   expect(await repo.api.improve({ skill: "colours" })).toMatchObject({
     outcome: "handoff",
-    handoff: { reason: expect.stringContaining("No trial could be graded") },
+    handoff: { reason: expect.stringContaining("Nothing was graded") },
   });
 });

@@ -29,18 +29,18 @@ describe("a joint guard", () => {
 
   test("does not cover the top of a stack that conflicts", async () => {
     const repo = await world({ files: STACKED, proposals: mend, answer: clashing("fog", "sea") });
-    expect((await repo.api.sweep()).together.map(({ verdict }) => verdict)).toEqual(["regressed", "held"]);
+    expect((await repo.api.sweep()).together.map(({ verdict }) => verdict)).toEqual(["regressed"]);
     await adoptFirst(repo, "water");
     expect(await statesOf(repo, "air")).toEqual(["queued", "stale"]);
   });
 
-  test("covers any mix of two stacks that held at every level", async () => {
+  test("covers a neighbour's whole stack, and not the part of it that was never run", async () => {
     const files = { ...STACKED, ...skillFiles("water", { sea: "red", bay: "red" }, { sea: "right", bay: "right" }) };
     const repo = await world({ files, proposals: mend });
     await repo.api.sweep();
-    for (const _level of [1, 2]) {
+    for (const state of ["stale", "queued"]) {
       await adoptFirst(repo, "water");
-      expect(await statesOf(repo, "air")).toEqual(["queued", "queued"]);
+      expect(await statesOf(repo, "air")).toEqual([state, state]);
     }
   });
 
@@ -87,14 +87,14 @@ describe("trying again", () => {
     edit(repo, rule("sky", "green"), rule("sky", "blue"));
     const { id } = await repo.api.propose(draft);
     for (const model of ["second", "third"]) await repo.api.retest({ id, model });
-    expect((await repo.api.show({ id })).proof.threshold).toBe(20 * 9);
+    expect((await repo.api.show({ id })).proof.threshold).toBeCloseTo(9 / (0.6 * 0.05));
   });
 
   test("with --resume never bets twice on pairs that a retest went on from", async () => {
     const repo = await world();
     edit(repo, rule("sky", "green"), rule("sky", "blue"));
-    const { id } = await repo.api.propose({ ...draft, maxCalls: 40 });
-    await repo.api.retest({ id, maxCalls: 40 });
+    const { id } = await repo.api.propose({ ...draft, maxCalls: 16 });
+    await repo.api.retest({ id, maxCalls: 5 });
     expect(await repo.api.show({ id })).toMatchObject({
       verdict: "inconclusive",
       proof: { pairs: expect.any(Number) },

@@ -42,6 +42,7 @@ test("refuses a conflict, a change that is already there, and a rejected candida
   await expect(repo.api.retest({ id })).rejects.toThrow(/SKILL.md: .* conflicts/);
   edit(repo, "sky say pink", "sky say blue");
   await expect(repo.api.retest({ id })).rejects.toThrow(/already has this change/);
+  edit(repo, "sky say blue", "sky say green");
   await repo.api.reject({ id, reason: "No" });
   await expect(repo.api.retest({ id })).rejects.toThrow(/was rejected/);
   expect(repo.trials()).toHaveLength(spent);
