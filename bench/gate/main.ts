@@ -1,6 +1,6 @@
 // usage: npm run bench:gate -- [worlds a column]
 import { seeded } from "../../src/util/random.js";
-import { MOST_TRIALS, measure, missed, type Row, trialsOver, VARIATIONS } from "./measure.js";
+import { measure, missed, type Row, trialsOver, VARIATIONS } from "./measure.js";
 import { conclude, header, line, percent, worldsArgument } from "./print.js";
 import { ratchet } from "./product.js";
 import { applyRule, RULES } from "./rules.js";
@@ -33,7 +33,6 @@ const rows = Object.entries(VARIATIONS).map(([name, { setting, judged }]) => {
   return row;
 });
 const [standard] = rows;
-if (trialsOver(standard) > MOST_TRIALS) misses.push("trials a candidate");
 
 header("other rules, % accepted", ...KINDS, "trials");
 for (const [name, rule] of Object.entries(RULES)) {

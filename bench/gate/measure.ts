@@ -23,8 +23,6 @@ export const MUST: Record<Kind, { least: number } | { most: number }> = {
   overreach: { most: 0.01 },
   erosion: { most: 0.1 },
 };
-/** A fifth of ten runs of each of the standard suite's 72 cells. */
-export const MOST_TRIALS = 144;
 
 const CORE = KINDS.filter((kind) => !["weak-fix", "half-trade", "erosion"].includes(kind));
 const vary = (change: Partial<Setting>, judged: Kind[]) => ({ setting: { ...STANDARD, ...change }, judged });

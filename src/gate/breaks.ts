@@ -8,7 +8,7 @@ import type { Ask } from "./types.js";
 import { Wealth } from "./wealth.js";
 
 /** A case is cleared when the odds of each of these losses have fallen this low. */
-const CLEARED = { broke: 0.002, masked: 0.01, halved: 0.035 };
+const CLEARED = { broke: 0.002, masked: 0.004, halved: 0.035 };
 const SUSPECT = 100;
 /** A cell still in doubt after this many trials of the candidate becomes a suspect. */
 const MOST_SINGLES = 14;

@@ -37,7 +37,10 @@ function whyNothing({ skills, verdicts, stopped, enough }: Outcome): string {
   const troubled = skills.find((skill) => skill.blocked || skill.skipped === "error");
   if (open) return `${open.skill} has a change that waits. ${oneLine(open.reasons[0] ?? "", 200)}`;
   if (troubled) return `${troubled.skill} could not be worked on. ${oneLine(troubled.handoff?.reason ?? "", 200)}`;
-  if (verdicts.length > 0) return `of ${plural(verdicts.length, "change")} tried, none was a clear gain with no loss.`;
+  const tried = verdicts.filter(({ verdict }) => verdict !== "invalid");
+  if (tried.some(({ trade }) => trade)) return "each change that gained also gave up a case.";
+  if (tried.length > 0) return `of ${plural(tried.length, "change")} tried, none was a clear gain with no loss.`;
+  if (verdicts.length > 0) return `no proposal could be tried. ${oneLine(verdicts.at(-1)?.reasons[0] ?? "", 200)}`;
   const handed = skills.filter(({ handoff }) => handoff);
   const worked = handed.find(({ skipped }) => skipped === null);
   if (worked) return `no change to ${worked.skill} was tried. ${oneLine(worked.handoff?.reason ?? "", 200)}`;

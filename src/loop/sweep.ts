@@ -6,7 +6,7 @@ import { usualCost } from "../night/cost.js";
 import { ascend, guardAll, hasNews, type Means, postpone } from "../night/night.js";
 import { Purse } from "../night/purse.js";
 import { schedule, type Turn } from "../night/schedule.js";
-import { survey } from "../night/survey.js";
+import { SURVEY_REPEATS, survey } from "../night/survey.js";
 import { screenOf } from "../project/heldout-screen.js";
 import { requireActive } from "../project/queue.js";
 import { recordMeasurement } from "../run/measure.js";
@@ -157,6 +157,8 @@ export async function sweep(run: Run, plan: SweepPlan, { isolate = true } = {}):
 
 async function surveyed(run: Run, { climb, due, notes }: Opened): Promise<void> {
   const { baseline, floor, name } = climb;
+  const { searched } = due;
+  if (searched?.steady) run.book.credit(name, SURVEY_REPEATS);
   await survey(climb);
   if (floor.candidate) notes.push(`It went on from ${floor.candidate}, which still waits in the queue.`);
   else notes.push(...(await recordMeasurement(run, baseline.subject, floor.side, baseline.own, "eval", 1)).notes);
@@ -169,7 +171,6 @@ async function surveyed(run: Run, { climb, due, notes }: Opened): Promise<void> 
     });
   }
   // The improver has already had its attempts at these failures.
-  const { searched } = due;
   const known = searched?.handoff?.failing.flatMap(({ cases }) => cases) ?? [];
   if (searched?.handoff && (due.carried.length > 0 || climb.failing.every((cell) => known.includes(cell.name.case)))) {
     climb.end = { kind: "attempts", reason: searched.handoff.reason };

@@ -7,6 +7,7 @@ import { type Entry, guardLibrary, type LibraryVerdict, type Neighbour } from ".
 import { offer } from "./offer.js";
 import { type Author, lookAt, type Room, search } from "./search.js";
 import { settle, takeOut } from "./settle.js";
+import { confirmFailures } from "./survey.js";
 
 /** What bounds a night. With no author, only the changes that it is given are tested. */
 export interface Means {
@@ -24,6 +25,7 @@ export async function ascend(climb: Climb, { author, room, affordsProof }: Means
     if (climb.stack.length === 0) break;
     if (!(await settle(climb))) return;
   }
+  if (author) await confirmFailures(climb);
   await offer(climb, author, () => affordsProof(climb));
 }
 

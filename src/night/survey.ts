@@ -37,3 +37,9 @@ export async function survey({ source, name, baseline, floor: { side } }: Climb)
   // Among many cells, a sound one will fail once, and a failing one will pass. Neither should mislead the search.
   if (fewSlips()) await run(doubtful(), { repeats: 2 * repeats, phase: "confirm" });
 }
+
+/** On a model that varies, a failure or two may be bad luck. The owner hears only of those that show again. */
+export async function confirmFailures({ source, name, baseline, floor: { side }, steady }: Climb): Promise<void> {
+  const failing = baseline.own.filter((cell) => cell.name.set === "regression" && isFailing(side, cell));
+  if (!steady && !source.stopped) await fill(source, name, side, failing, { phase: "confirm" });
+}

@@ -84,7 +84,7 @@ export const operation = defineOperation({
     const project = await openProject(context.directory, asked);
     const { due, troubles } = await planSweep(project, project.ledger.records(), asked.skills);
     for (const { error } of troubles) context.emit({ type: "note", level: "warning", message: error.message });
-    return forecast(project, due);
+    return { ...(await forecast(project, due)), blocked: troubles.map(({ skill }) => skill.name) };
   },
   exitCode: sweepExitCode,
 });

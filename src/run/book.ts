@@ -42,6 +42,12 @@ export class Book {
     trials.push(trial);
   }
 
+  /** Counts repeats that agreed on an earlier night, on work that has since changed too little to matter. */
+  credit(skill: string, agreed: number): void {
+    const seen = this.repeatsOf(skill);
+    this.#repeats.set(skill, { ...seen, agreed: seen.agreed + agreed });
+  }
+
   /** What repeats of one skill's cases have shown, or with no skill those of all. */
   repeatsOf(skill?: string): Repeats {
     const all = skill === undefined ? [...this.#repeats.values()] : [this.#repeats.get(skill) ?? []].flat();

@@ -29,6 +29,8 @@ export const Estimate = z.object({
   /** The skills that tonight's budget covers, and those that will wait for a later night. */
   covers: z.array(z.string()).optional(),
   waits: z.array(z.string()).optional(),
+  /** Skills that cannot be worked on, such as those whose cases nothing can grade. */
+  blocked: z.array(z.string()).optional(),
   /** Where the cost of one trial comes from. */
   basis: z.string(),
 });

@@ -99,6 +99,7 @@ export function limitsOf(
   const strangers = neverLoadedWith(comparison.candidate, comparison.cells, skill.name) ?? [];
   const skipped = evidence.cells.filter((cell) => cell.mark === "skipped").length;
   const runsCode = suite.cases.some((each) => each.checks.some((check) => check.kind === "run"));
+  const hasShell = suite.settings.builtinTools.includes("shell");
   const inPoints = (drop: number): number => Math.round(drop * 100);
   return [
     missable &&
@@ -117,11 +118,11 @@ export function limitsOf(
     skipped > 0 &&
       `${plural(skipped, "case")} of co-deployed skills never loaded this skill, and did not run on the candidate.`,
     sandbox.kind === "none" &&
-      (sandbox.shell || runsCode) &&
+      ((sandbox.shell && hasShell) || runsCode) &&
       "Commands ran with no sandbox, so code from the agent could have read the suite.",
     sandbox.kind === "none" &&
       !sandbox.shell &&
-      suite.settings.builtinTools.includes("shell") &&
+      hasShell &&
       "With no sandbox on the machine, the agent had no shell.",
   ].filter((limit) => typeof limit === "string");
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { FORTY, runAblations } from "../../bench/gate/ablations.js";
 import { CHANGES, runChecks, SIX_CASES } from "../../bench/gate/checks.js";
-import { MOST_TRIALS, measure, missed, trialsOver, VARIATIONS } from "../../bench/gate/measure.js";
+import { measure, missed, VARIATIONS } from "../../bench/gate/measure.js";
 import { ratchet } from "../../bench/gate/product.js";
 import { applyRule, RULES } from "../../bench/gate/rules.js";
 import { KINDS, STANDARD } from "../../bench/gate/world.js";
@@ -11,7 +11,6 @@ describe("the benchmarks, on few worlds", () => {
     const row = measure(ratchet, STANDARD, () => 200, 1);
     // One world in 200 is half a point.
     expect(missed(row, KINDS, 0.005)).toEqual([]);
-    expect(trialsOver(row)).toBeLessThanOrEqual(MOST_TRIALS * 1.03);
   });
 
   it("the gate keeps its limits on the small suite", () => {

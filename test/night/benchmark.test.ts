@@ -18,6 +18,12 @@ test.each([
   expect(nights).toBeLessThanOrEqual(most);
 });
 
+test("eight ideas, three of them good, cost about 550 calls", async () => {
+  const { gain, calls } = await measure(REQUIRED["eight ideas, three good"], NIGHTS, 1);
+  expect(gain).toBeGreaterThan(6.5);
+  expect(calls).toBeLessThan(600);
+});
+
 test("the benchmark names a figure that misses its limit", () => {
   expect(missed(REQUIRED["eight ideas, three good"], { gain: 7, calls: 551 })).toEqual(["calls"]);
 });

@@ -153,7 +153,9 @@ describe("a night that failed says so", () => {
 
   test("when nothing could be graded", async () => {
     const files = { ...library(1), "suites/skill-0/cases.json": '[{"id": "a", "input": "Hi"}]' };
-    const { code, json } = await (await world({ files })).run("sweep");
+    const repo = await world({ files });
+    expect((await repo.text("sweep", "--dry-run")).stdout).toContain("Not ready to be tested: skill-0");
+    const { code, json } = await repo.run("sweep");
     expect([code === 0, json.skills[0].outcome]).toEqual([false, "handoff"]);
   });
 });

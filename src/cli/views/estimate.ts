@@ -7,7 +7,8 @@ export function view(estimate: Estimate): string {
   return estimate.likely ? night(estimate, estimate.likely) : range(estimate);
 }
 
-function night({ budget, covers = [], waits = [], basis }: Estimate, likely: NonNullable<Estimate["likely"]>): string {
+function night(estimate: Estimate, likely: NonNullable<Estimate["likely"]>): string {
+  const { budget, covers = [], waits = [], blocked = [], basis } = estimate;
   const cost = likely.usd === null ? "its price is not known" : `about ${dollars(likely.usd)}`;
   return blocks(
     lines(
@@ -17,7 +18,8 @@ function night({ budget, covers = [], waits = [], basis }: Estimate, likely: Non
     lines(
       covers.length > 0 && `The budget covers: ${listed(covers, 20)}.`,
       waits.length > 0 && warn(`Likely to need a later night, or a larger budget: ${listed(waits, 20)}.`),
-      covers.length + waits.length === 0 && "No skill needs work.",
+      blocked.length > 0 && warn(`Not ready to be tested: ${listed(blocked, 20)}. Run \`ratchet prepare\`.`),
+      covers.length + waits.length + blocked.length === 0 && "No skill needs work.",
     ),
     `An estimate from ${basis}. No model was called.`,
   );
