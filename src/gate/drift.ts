@@ -4,7 +4,7 @@ import { pooled, rate } from "./count.js";
 import type { Count } from "./plan.js";
 
 /** A low bar, since a false alarm costs only trials. */
-const EASIER = 0.8;
+const EASIER = 1;
 
 function nowAndEarlier(arms: readonly Cell[]): [Count, Count] {
   const earlier = pooled(arms, (cell) => cell.given.base);

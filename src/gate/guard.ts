@@ -94,7 +94,7 @@ export function trialsToGuard({ cells, repeats, steady, seen }: Trials, before =
   return unmeasured + unseen + Math.max(1, before, repeatsNeeded(open) - seen.agreed);
 }
 
-const repeatsNeeded = (cells: Cell[]): number => Math.min(AGREEING.inAll, AGREEING.aCell * cells.length);
+export const repeatsNeeded = (cells: unknown[]): number => Math.min(AGREEING.inAll, AGREEING.aCell * cells.length);
 
 export function resultOf(trials: Trials, { broke, eroded, retried }: Losses): GuardResult {
   const causes: Cause[] = [

@@ -108,7 +108,7 @@ export async function sweep(run: Run, plan: SweepPlan, { isolate = true } = {}):
     for (const { climb } of isolate ? [] : left) {
       if (run.stopped) break;
       const needs = `measuring ${climb.name} needs about ${priced(purse.costs(climb).survey, funds().bound)}`;
-      const fix = `About ${priced(usualCost(purse.costs(climb), 1), funds().bound)} would be enough for one change.`;
+      const fix = `About ${priced(usualCost(purse.costs(climb), 1), funds().bound)} would be enough for one change, or more if answers vary.`;
       throw new RatchetError("incomplete", `The budget is too small: ${needs}. Nothing was spent.`, { fix });
     }
     const guarding =

@@ -1,5 +1,5 @@
 // What the parts of a night usually cost, in trials. The sizes come from the benchmark, and only plan the budget.
-import { AGREEING, USUAL_PER_CELL } from "../gate/guard.js";
+import { repeatsNeeded, USUAL_PER_CELL } from "../gate/guard.js";
 import type { Baseline } from "../verdict/baseline.js";
 import type { Neighbour } from "./library.js";
 import { SURVEY_REPEATS } from "./survey.js";
@@ -22,12 +22,13 @@ export function costsOf({ own, bare }: Baseline, repeats: number, steady: boolea
   const regression = own.filter(({ name }) => name.set === "regression");
   const visible = regression.filter(({ name }) => name.arm === "alone").length;
   const again = regression.length * (repeats - 1);
+  const surveyed = Math.min(SURVEY_REPEATS, again);
   const guard = steady
-    ? own.length - visible + Math.min(AGREEING.inAll - SURVEY_REPEATS, own.length) / 2
+    ? own.length - visible + Math.max(0, repeatsNeeded(own) - surveyed - PROOF.steady)
     : own.length * Math.max(repeats, USUAL_PER_CELL - 1);
   const kind = steady ? "steady" : "varying";
   return {
-    survey: own.length + (steady ? Math.min(SURVEY_REPEATS, again) : again),
+    survey: own.length + (steady ? surveyed : again),
     attempt: Math.ceil(1 + visible * LOOK[kind]),
     proof: Math.ceil(PROOF[kind] + guard + Math.min(WITHOUT, bare.length)),
   };

@@ -246,10 +246,10 @@ describe("the bounds", () => {
     expect(json.spent.usd).toBeLessThanOrEqual(0.5 + 2 * 0.1);
   });
 
-  test("end a trial that outlasts the minutes", async () => {
+  test("end a trial that outlasts the minutes, and exit 3 since a case was not measured", async () => {
     const repo = await world({ answer: (request) => (/grass/.test(request.input) ? { hang: true } : obey(request)) });
     const { code, json } = await repo.run("improve", "colours", "--max-minutes", "0.05");
-    expect([code, json.outcome, json.stopped]).toEqual([0, "handoff", "minutes"]);
+    expect([code, json.outcome, json.stopped]).toEqual([3, "handoff", "minutes"]);
   });
 
   test("leave a sound skill alone", async () => {

@@ -81,10 +81,12 @@ describe("a night", () => {
   test("spends first where failures are most, and never a call too many", async () => {
     const files = { ...THREE, ...skillFiles("water", { sea: "red", lake: "grey" }, { sea: "right", lake: "right" }) };
     const repo = await world({ files, proposals: mend, config: { deployments: {} } });
-    const digest = await repo.api.sweep({ maxCalls: 45 });
+    await repo.api.eval({});
+    repo.mock.requests.length = 0;
+    const digest = await repo.api.sweep({ maxCalls: 30 });
     expect(repo.briefs()[0].input).toContain(rule("sea", "red"));
     expect(digest.stopped).toBe("calls");
-    expect(repo.mock.requests.length).toBeLessThanOrEqual(45);
+    expect(repo.mock.requests.length).toBeLessThanOrEqual(30);
 
     const resumed = await repo.api.sweep({ resume: true });
     expect(outcomes(resumed)).toEqual({ air: "queued", land: "queued", water: "queued" });

@@ -27,11 +27,11 @@ describe("a joint guard", () => {
     expect(await statesOf(repo, "air")).toEqual(["queued", "stale"]);
   });
 
-  test("does not cover the top of a stack that conflicts", async () => {
+  test("does not cover a stack that conflicts", async () => {
     const repo = await world({ files: STACKED, proposals: mend, answer: clashing("fog", "sea") });
     expect((await repo.api.sweep()).together.map(({ verdict }) => verdict)).toEqual(["regressed"]);
     await adoptFirst(repo, "water");
-    expect(await statesOf(repo, "air")).toEqual(["queued", "stale"]);
+    expect(await statesOf(repo, "air")).toEqual(["stale", "stale"]);
   });
 
   test("covers a neighbour's whole stack, and not the part of it that was never run", async () => {
@@ -93,8 +93,8 @@ describe("trying again", () => {
   test("with --resume never bets twice on pairs that a retest went on from", async () => {
     const repo = await world();
     edit(repo, rule("sky", "green"), rule("sky", "blue"));
-    const { id } = await repo.api.propose({ ...draft, maxCalls: 16 });
-    await repo.api.retest({ id, maxCalls: 5 });
+    const { id } = await repo.api.propose({ ...draft, maxCalls: 22 });
+    await repo.api.retest({ id, maxCalls: 2 });
     expect(await repo.api.show({ id })).toMatchObject({
       verdict: "inconclusive",
       proof: { pairs: expect.any(Number) },
