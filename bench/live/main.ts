@@ -1,4 +1,4 @@
-// Ratchet and GEPA on a real model. docs/benchmarks-live.md says how to run it. Stop it at any time: it goes on from there.
+// Ratchet and GEPA on a real model. docs/method/benchmarks-live.md says how to run it. Stop it at any time: it goes on from there.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";

@@ -93,7 +93,7 @@ export async function runGepa(task: Task, terms: Terms, python: string): Promise
   const job = {
     ...terms,
     ...limitsOf(terms),
-    opening: systemPrompt([{ ...task.skill, body: "" }], "inline"),
+    opening: systemPrompt([{ ...task.skill, body: "" }], "inline", ""),
     body: task.skill.body,
     regression: rowsOf(task, "regression"),
     heldout: rowsOf(task, "heldout"),
@@ -109,7 +109,7 @@ export async function score(task: Task, skill: Skill, terms: Terms): Promise<boo
   const right: boolean[] = [];
   for (const { input, label } of rowsOf(task, "test")) {
     const messages = [
-      { role: "system", content: systemPrompt([skill], "inline") },
+      { role: "system", content: systemPrompt([skill], "inline", input) },
       { role: "user", content: input },
     ];
     const { message } = await complete(url, {

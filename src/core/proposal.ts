@@ -77,7 +77,7 @@ export interface Brief {
  * `proposals` are alternatives, the likeliest first, and each applies to the brief's skill by itself.
  * `unusable`: the reply held no proposal, for example because it was cut off.
  */
-export type ImproverReply = { proposals: Proposal[]; proposal: Proposal } | { giveUp: string } | { unusable: string };
+export type ImproverReply = { proposals: Proposal[] } | { giveUp: string } | { unusable: string };
 
 export interface Improver {
   propose(brief: Brief, call: Call): Promise<Result<ImproverReply>>;

@@ -84,7 +84,7 @@ function isPlain(source: string): boolean {
   return source.length < 4 || (!/[\\[\](){}*+?^$]/.test(source) && source.split("|").length <= 2);
 }
 
-function termsOf(check: Check): string[] {
+export function termsOf(check: Check): string[] {
   if (check.kind === "tool-called") return check.calls.map(({ name }) => name);
   if (check.kind === "file-exists") return [check.path];
   if (check.kind === "json") return [check.equals, ...(check.set ?? [])].filter((value) => typeof value === "string");

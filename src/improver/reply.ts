@@ -51,8 +51,13 @@ export function replyInValue(value: unknown): ImproverReply {
 }
 
 export function replyWith(proposals: Proposal[], unusable: string): ImproverReply {
-  const [proposal] = proposals;
-  return proposal ? { proposals: proposals.slice(0, MAX_PROPOSALS), proposal } : { unusable };
+  return proposals.length > 0 ? { proposals: proposals.slice(0, MAX_PROPOSALS) } : { unusable };
+}
+
+/** A reply that was asked for by schema. A server that ignores the schema may put reasoning or a fence around it. */
+export function jsonIn(text: string): unknown {
+  const answer = text.replace(/^[\s\S]*<\/think(?:ing)?>/, "");
+  return parsed(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1));
 }
 
 /** The proposal, or the names of the fields that it lacks. */

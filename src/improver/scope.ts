@@ -3,7 +3,7 @@ import { difference } from "../skill/edit.js";
 import { type Instruction, instructionsOf } from "../skill/instructions.js";
 
 /** Sentences in a short paragraph. */
-const SHORT = 4;
+export const SHORT = 4;
 const MARKER = /^(?:[-*+•]|\d+[.)、])\s*/;
 
 /** How many instructions a change touches. */

@@ -6,7 +6,8 @@ import type { Skill } from "../core/skill.js";
 import { instructionsOf } from "../skill/instructions.js";
 import { oneLine } from "../util/text.js";
 import { chooseFew, groupByCause } from "./causes.js";
-import { CUT_OFF, replyWith } from "./reply.js";
+import { mixUpsIn, proposeRules } from "./mix-ups.js";
+import { CUT_OFF, jsonIn, replyWith } from "./reply.js";
 
 // With these limits the prompt stays under 7,000 characters, whatever the brief holds.
 const MOST_CHOICES = 6;
@@ -15,6 +16,7 @@ const LONGEST_QUOTE = 300;
 const MOST_ATTEMPTS = 2;
 /** Every third attempt also offers instructions that do not resemble the failure. */
 const WIDEN_EVERY = 3;
+const REWRITE_EVERY = 5;
 
 const SYSTEM = "You correct mistakes in instructions.";
 const MISSING = "An instruction is missing.";
@@ -57,6 +59,12 @@ export async function proposeInOneReply(model: Model, brief: Brief, call: Call):
   const failure = failures[brief.rejected.length % failures.length];
   if (!failure) return ok({ giveUp: "No case fails." });
   const description = brief.neverLoaded || loadedWrongly(failure, brief.skill) ? descriptionOf(brief.skill) : null;
+  // A wrong instruction can look like a mix-up, so rewriting gets its turn too.
+  const rewrites = description || (!brief.repair && (brief.attempt ?? 1) % REWRITE_EVERY === 0);
+  const answers = rewrites ? [] : mixUpsIn(brief);
+  const rules = await proposeRules(model, brief, answers, call);
+  if (!rules.ok) return rules;
+  if (rules.value.length > 0) return ok({ proposals: rules.value });
   const choices = description ? [description] : shortlist(brief, failure);
 
   const text = { type: "string" };
@@ -107,14 +115,8 @@ function taskFor(expected: string): string {
 }
 
 function replyOf(text: string, choices: Choice[]): ImproverReply {
-  let reply: z.infer<typeof Reply>;
-  try {
-    // A server that ignores the schema may put reasoning or a fence around the JSON.
-    const answer = text.replace(/^[\s\S]*<\/think(?:ing)?>/, "");
-    reply = Reply.parse(JSON.parse(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1)));
-  } catch {
-    return { unusable: `The reply held no proposal: ${oneLine(text, 160)}` };
-  }
+  const reply = Reply.safeParse(jsonIn(text)).data;
+  if (!reply) return { unusable: `The reply held no proposal: ${oneLine(text, 160)}` };
   const choice = choices.find((offered) => offered.text === reply.old_instruction);
   if (!choice) return { unusable: "The reply named an instruction that was not offered." };
   return replyWith([{ ...choice.change(reply.new_instruction), why: reply.reason.trim() }], "");
