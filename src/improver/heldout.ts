@@ -19,6 +19,8 @@ const REASON_WITHHELD = "(the reason is withheld)";
 export interface HeldoutScreen {
   /** The brief as an improver may see it. Its proposals apply to the real skill. */
   brief(brief: Brief): Brief;
+  /** The skill without the files and lines that hold a part of a held-out case. */
+  skill(skill: Skill): Skill;
   /** A person's words, or a notice in their place if they quote a held-out case. */
   text(text: string): string;
   /** Whether a text holds an id, an expected value, or four words in a row of a held-out case or of an answer to one. */
@@ -137,6 +139,7 @@ export function heldoutScreen(cases: Case[], answers: () => string[] = () => [])
     text,
     quotes,
     reportedIn,
+    skill: skillOf,
     copiedIn: (file) => [
       ...new Set([
         ...[fixtures.get(hashFile(file)) ?? []].flat(),

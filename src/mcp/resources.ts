@@ -1,4 +1,5 @@
 import { ResourceNotFoundError } from "@modelcontextprotocol/server";
+import { screenOf } from "../project/heldout-screen.js";
 import type { Project } from "../project/project.js";
 import type { StoredFile } from "../util/files.js";
 
@@ -8,9 +9,11 @@ interface Resource {
 }
 
 /** Every file of every usable skill. An address is only ever looked up in this list, never opened as a path. */
-export function resourcesOf({ skills }: Project): Resource[] {
-  const resources = skills
+export async function resourcesOf(project: Project): Promise<Resource[]> {
+  const screen = await screenOf(project);
+  const resources = project.skills
     .filter(({ valid }) => valid)
+    .map(screen.skill)
     .flatMap(({ name, entry, description, files }) =>
       Object.entries(files).map(([path, file]): Resource => {
         const parts = path === entry ? [name] : [name, ...path.split("/")];
@@ -26,8 +29,10 @@ export function resourcesOf({ skills }: Project): Resource[] {
   return [...new Map(resources.map((resource) => [resource.about.uri, resource])).values()];
 }
 
-export function contentOf(project: Project, uri: string): { uri: string } & ({ text: string } | { blob: string }) {
-  const found = resourcesOf(project).find(({ about }) => about.uri === uri);
+type Content = { uri: string } & ({ text: string } | { blob: string });
+
+export async function contentOf(project: Project, uri: string): Promise<Content> {
+  const found = (await resourcesOf(project)).find(({ about }) => about.uri === uri);
   if (!found) throw new ResourceNotFoundError(uri);
   const { encoding, content } = found.file;
   const place = { uri, mimeType: found.about.mimeType };

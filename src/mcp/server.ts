@@ -52,11 +52,11 @@ export function createServer(root: string, version: string): Server {
     }
   }
   server.setRequestHandler("resources/list", () =>
-    fromProject((project) => ({ resources: resourcesOf(project).map(({ about }) => about) })),
+    fromProject(async (project) => ({ resources: (await resourcesOf(project)).map(({ about }) => about) })),
   );
   server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }));
   server.setRequestHandler("resources/read", ({ params }) =>
-    fromProject((project) => ({ contents: [contentOf(project, params.uri)] })),
+    fromProject(async (project) => ({ contents: [await contentOf(project, params.uri)] })),
   );
   return server;
 }

@@ -4,6 +4,7 @@ import type { Case } from "../core/suite.js";
 import { describeCheck } from "../grade/describe.js";
 import { skillName } from "../ops/inputs.js";
 import { operation as statusOperation } from "../ops/status.js";
+import { screenOf } from "../project/heldout-screen.js";
 import type { Project } from "../project/project.js";
 import { Standing } from "../standing/types.js";
 import { withSafeErrors } from "./errors.js";
@@ -54,7 +55,8 @@ export const read = defineTool({
   }),
   async run(asked, { project }) {
     const skill = await withSafeErrors(() => project.skill(asked.skill));
-    const files = Object.entries(skill.files).map(([path, file]) => [
+    const screened = (await screenOf(project)).skill(skill);
+    const files = Object.entries(screened.files).map(([path, file]) => [
       path,
       file.encoding === "utf8" ? file.content : null,
     ]);

@@ -24,7 +24,7 @@ async function improve(answers, { brief = makeBrief(), call = makeCall(), small 
 test.each([{}, { api: "responses" }, { provider: "anthropic" }])("reads, then proposes, with %j", async (settings) => {
   const reads = [calls("read_file", { path: "references/style.md" }), calls("read_transcript", { id: "long" })];
   const { reply, requests } = await improve([...reads, PROPOSES], settings);
-  expect(reply).toEqual({ proposals: [PROPOSAL], proposal: PROPOSAL });
+  expect(reply).toEqual({ proposals: [PROPOSAL] });
   expect(requests[1].messages.at(-1).text).toContain("ISO 8601");
   expect(requests[2].messages.at(-1).text).toContain("Answer to long.");
 });
@@ -103,13 +103,13 @@ test("a transcript cannot close its own fence", async () => {
 });
 
 test.each([
-  [JSON_TEXT, { proposals: [PROPOSAL], proposal: PROPOSAL }],
-  [`Its answers start with {"total": and stop. ${JSON_TEXT}`, { proposals: [PROPOSAL], proposal: PROPOSAL }],
+  [JSON_TEXT, { proposals: [PROPOSAL] }],
+  [`Its answers start with {"total": and stop. ${JSON_TEXT}`, { proposals: [PROPOSAL] }],
   ['{"giveUp": "Two\nlines."}', { giveUp: "Two\nlines." }],
-  [`The cause is {length}.\n\`\`\`json\n${JSON_TEXT}\n\`\`\`\nDone.`, { proposals: [PROPOSAL], proposal: PROPOSAL }],
+  [`The cause is {length}.\n\`\`\`json\n${JSON_TEXT}\n\`\`\`\nDone.`, { proposals: [PROPOSAL] }],
   [
     `<think>{"giveUp": "draft"}</think>{"name": "propose", "arguments": ${JSON_TEXT}}`,
-    { proposals: [PROPOSAL], proposal: PROPOSAL },
+    { proposals: [PROPOSAL] },
   ],
   ['{"giveUp": "It needs a \\"}\\" tool."}', { giveUp: 'It needs a "}" tool.' }],
   [calls("give_up", { why: "It needs a clock." }), { giveUp: "It needs a clock." }],
@@ -139,7 +139,7 @@ test("is told of a bad call, and may try again", async () => {
   expect(requests.slice(1).map(({ messages }) => messages.at(-1).text)).toEqual(
     told.map((text) => expect.stringMatching(text)),
   );
-  expect(reply).toEqual({ proposals: [PROPOSAL], proposal: PROPOSAL });
+  expect(reply).toEqual({ proposals: [PROPOSAL] });
 });
 
 test("stops at maxTurns after a warning, and at the budget", async () => {

@@ -29,7 +29,7 @@ describe("a command improver", () => {
     const script = `const fs = require("fs");
       fs.writeFileSync("seen.json", JSON.stringify({ ...JSON.parse(fs.readFileSync(0)), home: process.env.HOME }));`;
     const { root, result } = await run(script + prints(PROPOSAL), { brief, call });
-    expect(result.value).toEqual({ proposals: [PROPOSAL], proposal: PROPOSAL });
+    expect(result.value).toEqual({ proposals: [PROPOSAL] });
     expect(call.meter.calls).toBe(1);
     expect(JSON.parse(readFileSync(join(root, "seen.json")))).toMatchObject({
       home: process.env.HOME,
@@ -97,7 +97,7 @@ test("an agent as improver works in a copy of the visible files, which is then r
     return workspace;
   };
   const brief = makeBrief({ failures: [makeExample("../long")] });
-  const { proposal } = (await agentImprover(agent, open).propose(brief, makeCall())).value;
+  const [proposal] = (await agentImprover(agent, open).propose(brief, makeCall())).value.proposals;
   const files = JSON.parse(proposal.why);
   expect(proposal.file).toBe("SKILL.md");
   expect(files).toEqual(["failures/1--long.md", "passing/1-short.md", "skill/SKILL.md", "skill/references/style.md"]);

@@ -66,12 +66,12 @@ it("moves to another failure, and then offers more, as attempts are dropped", as
 
 it("can add an instruction", async () => {
   const { reply } = await propose({ skill: skillOf({ "SKILL.md": skillText("letters", "# Rules") }) });
-  expect(reply.proposal).toMatchObject({ file: "SKILL.md", find: "" });
+  expect(reply.proposals[0]).toMatchObject({ file: "SKILL.md", find: "" });
 });
 
 it("can mend a reference file", async () => {
   const skill = skillOf({ "SKILL.md": skillText("letters", "Be kind."), "references/a.md": "Shorten\nall dates." });
-  expect((await propose({ skill })).reply.proposal).toMatchObject({
+  expect((await propose({ skill })).reply.proposals[0]).toMatchObject({
     file: "references/a.md",
     find: "Shorten\nall dates.",
   });
@@ -83,7 +83,7 @@ it.each([
 ])("rewrites the description of a skill that %s, as valid YAML", async (_, fields) => {
   const text = skillText("letters", BODY, ">\n  Use for\n  everything.\nlicense: MIT");
   const words = 'Use for: "letters" # only';
-  const { proposal } = (await propose({ ...fields, skill: skillOf({ "SKILL.md": text }) }, { words })).reply;
+  const [proposal] = (await propose({ ...fields, skill: skillOf({ "SKILL.md": text }) }, { words })).reply.proposals;
   const changed = skillOf({ "SKILL.md": text.replace(proposal.find, proposal.replace) });
   expect(changed.frontMatter).toEqual({ name: "letters", description: words, license: "MIT" });
 });
@@ -108,7 +108,7 @@ it.each([
 
 it("reads a reply among reasoning and fences", async () => {
   const { reply } = await propose({}, { text: (json) => `<think>{"a": 1}</think>\n\`\`\`json\n${json}\n\`\`\`` });
-  expect(reply.proposal.replace).toBe("New words.");
+  expect(reply.proposals[0].replace).toBe("New words.");
 });
 
 it("passes a fault on", async () => {
@@ -148,7 +148,7 @@ it("only proposes text that occurs exactly once", async () => {
   await fc.assert(
     fc.asyncProperty(fc.array(piece, { maxLength: 20 }), async (pieces) => {
       const text = skillText("letters", pieces.join(""));
-      const { find } = (await propose({ skill: skillOf({ "SKILL.md": text }) })).reply.proposal;
+      const { find } = (await propose({ skill: skillOf({ "SKILL.md": text }) })).reply.proposals[0];
       return find === "" || text.split(find).length === 2;
     }),
   );
