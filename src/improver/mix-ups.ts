@@ -123,7 +123,8 @@ async function phrasesFor(model: Model, brief: Brief, answer: Answer, call: Call
   const phrases = Reply.safeParse(jsonIn(result.value.message.text)).data?.phrases ?? [];
   const known = lineOf(wordsOf(`${answer.term.replaceAll("_", " ")} ${brief.skill.body}`));
   const isNew = (phrase: string) => !known.includes(lineOf(wordsOf(phrase)));
-  const isCopy = (after: string) => copiesFrom(cases, { held: "", before: "", after }).length > 0;
+  const visible = [...brief.failures, ...brief.passing].map((example) => example.case);
+  const isCopy = (after: string) => copiesFrom(visible, { held: "", before: "", after }).length > 0;
   const tidied = phrases.map((phrase) => phrase.replace(/[\s"]+/g, " ").replace(/^ |[ .!?]+$/g, ""));
   return ok(
     [...new Set(tidied)].filter((each) => each && each.length <= LONGEST_PHRASE && isNew(each) && !isCopy(each)),

@@ -16,7 +16,11 @@ const failures = [
   needs("repairs", "My kettle leaks", true),
   needs("repairs", "The fan rattles", true),
 ];
-const passing = [needs("billing", "Send my invoice"), needs("sales", "Any discounts?"), needs("sales", "A quote, please")];
+const passing = [
+  needs("billing", "Send my invoice"),
+  needs("sales", "Any discounts?"),
+  needs("sales", "A quote, please"),
+];
 
 /** By default the model answers with three phrases that show which answer it was asked about. */
 async function propose(fields = {}, phrasesOf = (term) => ["a", "b", "c"].map((letter) => `${letter} ${term[0]}`)) {
@@ -24,7 +28,11 @@ async function propose(fields = {}, phrasesOf = (term) => ["a", "b", "c"].map((l
   const complete = async ({ messages }) => {
     asked.push(messages.at(-1).text);
     const term = /^Answer: (.*)/.exec(asked.at(-1))?.[1];
-    return ok({ message: { text: JSON.stringify(term ? { phrases: phrasesOf(term) } : {}) }, stop: "end", usage: NO_USAGE });
+    return ok({
+      message: { text: JSON.stringify(term ? { phrases: phrasesOf(term) } : {}) },
+      stop: "end",
+      usage: NO_USAGE,
+    });
   };
   const brief = makeBrief({ skill, failures, passing, ...fields });
   const [proposal] = (await proposeInOneReply({ small: true, complete }, brief, makeCall())).value.proposals ?? [];
@@ -48,14 +56,16 @@ test("each missed answer gets a rule, the most missed first, from its failing an
 });
 
 test("an answer that is only a part of the reply is not made the whole of it", async () => {
-  const some = ["sales", "sales", "repairs", "repairs"].map((term, n) => needs(term, `Request ${n}`, n === 0, "contains"));
+  const some = ["sales", "sales", "repairs", "repairs"].map((term, n) =>
+    needs(term, `Request ${n}`, n === 0, "contains"),
+  );
   expect((await propose({ failures: some.slice(0, 1), passing: some.slice(1) })).added).toEqual([
     'For "a s" or "b s" or "c s", use: sales',
   ]);
 });
 
 test("where room is short, phrases go before rules do", async () => {
-  expect((await propose({ maxEditChars: 90 })).added).toEqual([
+  expect((await propose({ maxEditChars: 85 })).added).toEqual([
     'For "a r" or "b r", reply only: repairs',
     'For "a b" or "b b", reply only: billing',
   ]);
@@ -73,14 +83,20 @@ test.each([50, 200, 600, 5000])("forty answers give a valid change within %i cha
 });
 
 test("a phrase that copies a case, or says what the skill says, is left out", async () => {
-  const { added, problems } = await propose({}, (term) => ["I was charged twice this month", term, `"odd"\n${term[0]}?`]);
+  const { added, problems } = await propose({}, (term) => [
+    "I was charged twice this month",
+    term,
+    `"odd"\n${term[0]}?`,
+  ]);
   expect(added).toEqual(['For "odd r", reply only: repairs', 'For "odd b", reply only: billing']);
   expect(problems).toEqual([]);
 });
 
 test("a repair starts from the cases that broke", async () => {
   const { proposal } = await propose();
-  const { asked } = await propose({ repair: { proposal, mended: [], broke: [needs("sales", "A quote, please", true)] } });
+  const { asked } = await propose({
+    repair: { proposal, mended: [], broke: [needs("sales", "A quote, please", true)] },
+  });
   expect(asked[0]).toBe("Answer: sales\nRequests:\n- A quote, please\n- Any discounts?");
   expect(asked).toHaveLength(3);
 });

@@ -107,10 +107,7 @@ test.each([
   [`Its answers start with {"total": and stop. ${JSON_TEXT}`, { proposals: [PROPOSAL] }],
   ['{"giveUp": "Two\nlines."}', { giveUp: "Two\nlines." }],
   [`The cause is {length}.\n\`\`\`json\n${JSON_TEXT}\n\`\`\`\nDone.`, { proposals: [PROPOSAL] }],
-  [
-    `<think>{"giveUp": "draft"}</think>{"name": "propose", "arguments": ${JSON_TEXT}}`,
-    { proposals: [PROPOSAL] },
-  ],
+  [`<think>{"giveUp": "draft"}</think>{"name": "propose", "arguments": ${JSON_TEXT}}`, { proposals: [PROPOSAL] }],
   ['{"giveUp": "It needs a \\"}\\" tool."}', { giveUp: 'It needs a "}" tool.' }],
   [calls("give_up", { why: "It needs a clock." }), { giveUp: "It needs a clock." }],
 ])("understands %j", async (answer, expected) => {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "../mcp/client.js";
 import { folder, skillText } from "../support/builders.js";
-import { COLOURS, FIX, obey, rules, skillFiles, world } from "../support/world.js";
+import { COLOURS, caseOf, FIX, obey, rules, skillFiles, world } from "../support/world.js";
 
 const INPUT = "Tell me about ball, and zqinput the parcel that went to Oslo last week.";
 const FIXTURE = "customer,balance\nzqfixture Ada,1200\nGrace,900\nAlan,35\nEdsger,7\n";
@@ -15,10 +15,10 @@ const FILES = {
   ...COLOURS,
   ...skillFiles("shapes", { ball: "round" }, { ball: "round" }),
   "heldout/shapes/cases.json": JSON.stringify([
-    { id: "zqid-parcel", input: INPUT, files: ["accounts.csv"], expected: "round" },
+    { id: "zqid-parcel", input: INPUT, files: ["accounts.dat"], expected: "round" },
   ]),
-  "heldout/shapes/accounts.csv": FIXTURE,
-  "skills/colours/references/accounts.csv": FIXTURE,
+  "heldout/shapes/accounts.dat": FIXTURE,
+  "skills/colours/references/accounts.dat": FIXTURE,
   "skills/colours/references/notes.md": `Skies vary.\n\nSomeone once asked: ${INPUT}\n`,
 };
 const answer = (request) => obey(request) + (request.input.includes("zq") ? " zqoutput" : "");
@@ -35,7 +35,10 @@ function spy(provider, baseUrl) {
     fs.appendFileSync(${JSON.stringify(log)}, fs.readFileSync(0) + files.join());
     console.log(${JSON.stringify(provider === "command" ? reply : JSON.stringify({ type: "result", result: reply, usage: { output_tokens: 3 } }))});`;
   const command = [process.execPath, join(folder({ "spy.cjs": script }), "spy.cjs")];
-  return { role: { provider, command, ...(provider !== "command" && { baseUrl }) }, heard: () => readFileSync(log, "utf8") };
+  return {
+    role: { provider, command, ...(provider !== "command" && { baseUrl }) },
+    heard: () => readFileSync(log, "utf8"),
+  };
 }
 
 function useImprover(repo, improver) {
@@ -44,7 +47,10 @@ function useImprover(repo, improver) {
 }
 
 test.each(["improve", "sweep"])("a model that reads every file through %s meets no mark", async (command) => {
-  const reads = ["references/accounts.csv", "references/notes.md"].map((path) => ({ name: "read_file", args: { path } }));
+  const reads = ["references/accounts.dat", "references/notes.md"].map((path) => ({
+    name: "read_file",
+    args: { path },
+  }));
   const repo = await leaky({ proposals: [{ toolCalls: reads }, FIX] });
   const result = await repo.api[command](command === "improve" ? { skill: "colours" } : {});
   const heard = JSON.stringify(repo.briefs().map(({ body }) => body));
@@ -62,10 +68,14 @@ test.each(["command", "claude-code"])("a %s improver meets no mark", async (prov
   expect(heard()).not.toContain("zq");
 });
 
-test("an owner's reason that quotes a held-out case is withheld from the next night", async () => {
-  const repo = await leaky();
+test.each([
+  ["a neighbour's input", "Think of zqinput the parcel that went."],
+  ["an answer", "It still says unsure zqoutput."],
+])("an owner's reason that quotes %s from a held-out case is withheld from the next night", async (_, reason) => {
+  const own = JSON.stringify([caseOf("zqid-fog", "fog", "grey")]);
+  const repo = await leaky({ files: { ...FILES, "heldout/colours/more.json": own } });
   const [{ id }] = (await repo.api.improve({ skill: "colours" })).candidates;
-  await repo.api.reject({ id, reason: "It still answers round zqoutput." });
+  await repo.api.reject({ id, reason });
   await repo.api.improve({ skill: "colours" });
   const heard = JSON.stringify(repo.briefs().map(({ body }) => body));
   expect(heard).toContain("Rejected by the owner");
@@ -81,7 +91,7 @@ test("a report that was saved in a skill's folder stops its night before an impr
 
 test("a change that copies a held-out fixture is refused, and nothing of it is stored", async () => {
   const repo = await leaky();
-  repo.write({ "draft/SKILL.md": skillText("shapes", rules({ ball: "round" })), "draft/copy.csv": FIXTURE });
+  repo.write({ "draft/SKILL.md": skillText("shapes", rules({ ball: "round" })), "draft/copy.dat": FIXTURE });
   await expect(repo.api.propose({ skill: "shapes", from: "draft", why: "An example." })).rejects.toThrow(/held-out/);
   expect(repo.git("status", "--porcelain")).toBe("?? draft/");
 });
