@@ -12,6 +12,8 @@ const variations = [
   { rate: 0.97 },
   { arms: 2 },
   { cases: 20, maxTrials: 600 },
+  { more: [0.97, 0.97] },
+  { more: [0.85, 0.85, 0.6, 0] },
 ];
 const misses: string[] = [];
 
@@ -19,7 +21,7 @@ console.log(`Simulated pull requests: ${worlds} worlds a column in the first row
 const [harmless, ...harmful] = Object.keys(CHANGES);
 header(
   "cases × arms",
-  "pass rate",
+  "pass rate of each check",
   "budget",
   `${harmless}: % held`,
   ...harmful.map((name) => `${name}: % regressed`),
@@ -40,7 +42,7 @@ for (const [row, variation] of variations.entries()) {
   const trials = (sum(columns[0], (result) => result.trials) / n).toFixed(0);
   line(
     `${request.cases} × ${request.arms}`,
-    request.rate,
+    [request.rate, ...(request.more ?? [])].join(", "),
     request.maxTrials,
     ...right.map(percent),
     trials,

@@ -8,6 +8,8 @@ export interface PullRequest {
   arms: number;
   rate: number;
   maxTrials: number;
+  /** The pass rates of further checks on each case. They are independent, and "one case" spares them. */
+  more?: number[];
 }
 
 export const SIX_CASES: PullRequest = { cases: 6, arms: 1, rate: 0.85, maxTrials: 180 };
@@ -29,9 +31,13 @@ export function runChecks(request: PullRequest, change: (rate: number, index: nu
   );
   return Array.from({ length: worlds }, (_, seed) => {
     const plan = check({ cells, repeats: 3, seed, maxTrials: request.maxTrials });
-    const { answer, trials } = simulate(plan, ({ cell, side }) =>
-      draw(side === "candidate" ? change(request.rate, caseOf(cell)) : request.rate, random),
-    );
+    const { answer, trials } = simulate(plan, ({ cell, side }) => {
+      const under = (rate: number, index: number) => draw(side === "candidate" ? change(rate, index) : rate, random);
+      const first = under(request.rate, caseOf(cell));
+      if (!request.more) return first;
+      const scores = [first, ...request.more.map((rate) => under(rate, -1))].map(({ outcome }) => Number(outcome === "pass"));
+      return { outcome: scores.includes(0) ? "fail" : "pass", scores };
+    });
     return { ...answer, trials };
   });
 }

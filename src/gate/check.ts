@@ -1,5 +1,5 @@
 import { shuffled } from "../util/random.js";
-import { blameAt, findLoss, gradedOnly, lossIn, others, suspects } from "./blame.js";
+import { blameAt, findLoss, gradedOnly, lossIn, OUTRIGHT, others, type Suspect, suspects } from "./blame.js";
 import { type Cell, comparable, indexes } from "./cell.js";
 import { size, sum } from "./count.js";
 import { conclude } from "./guard.js";
@@ -14,8 +14,6 @@ const EVEN_ROUNDS = { least: 5, most: 9 };
 const EXTRA_ROUNDS = 24;
 /** The loss, in standard errors, that earns more pairs. */
 const DOUBT = { oneCase: 1, overall: 0.8 };
-/** A drop this large looks like a break, however few the trials. */
-const OUTRIGHT = 0.75;
 
 const pairsOf = (cell: Cell): number => Math.min(size(cell.base), size(cell.candidate) - cell.forfeits);
 
@@ -25,7 +23,7 @@ function inDoubt(cells: readonly Cell[], trials: Trials): Cell[] {
   const [worst] = all;
   if (!worst) return [];
   const doubtful = all.filter(({ z }) => z >= Math.max(DOUBT.oneCase, worst.z - 0.5)).flatMap((one) => one.cells);
-  const spread = doubtful.length === 0 || (worst.drop <= OUTRIGHT && lossIn(others(cells, worst)) >= DOUBT.overall);
+  const spread = doubtful.length === 0 || (worst.drop <= OUTRIGHT && lossIn(others(cells, [worst])) >= DOUBT.overall);
   const broad = spread && lossIn(cells) >= DOUBT.overall;
   return [...new Set([...doubtful, ...(broad ? shuffled(cells, trials.random) : [])])];
 }
@@ -49,7 +47,9 @@ function lastLook(trials: Trials, retried: Cell[], rounds: number): GuardResult 
   if (result.verdict !== "inconclusive") return result;
 
   // The loss in standard errors grows with the square root of the pairs.
-  const toBlame = sum(open, (one) => sum(one.cells, pairsOf) * Math.max(0, (blameAt(all.length) / one.z) ** 2 - 1));
+  const short = (one: Suspect): number => sum(one.cells, pairsOf) * Math.max(0, (blameAt(all.length) / one.z) ** 2 - 1);
+  // A case's checks share its trials, and the worst of them comes first.
+  const toBlame = sum(open, (one) => (open.find(({ cells }) => cells === one.cells) === one ? short(one) : 0));
   const toCover = sum(cells, (cell) => Math.max(0, rounds - pairsOf(cell)));
   return { ...result, trialsToSettle: 2 * Math.max(1, Math.ceil(toBlame + toCover)) };
 }
