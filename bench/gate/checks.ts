@@ -35,7 +35,9 @@ export function runChecks(request: PullRequest, change: (rate: number, index: nu
       const under = (rate: number, index: number) => draw(side === "candidate" ? change(rate, index) : rate, random);
       const first = under(request.rate, caseOf(cell));
       if (!request.more) return first;
-      const scores = [first, ...request.more.map((rate) => under(rate, -1))].map(({ outcome }) => Number(outcome === "pass"));
+      const scores = [first, ...request.more.map((rate) => under(rate, -1))].map(({ outcome }) =>
+        Number(outcome === "pass"),
+      );
       return { outcome: scores.includes(0) ? "fail" : "pass", scores };
     });
     return { ...answer, trials };

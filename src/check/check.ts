@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { Evidence } from "../core/evidence.js";
+import { judgeShare } from "../core/format.js";
 import type { Skill } from "../core/skill.js";
 import { check } from "../gate/check.js";
 import type { GuardResult } from "../gate/types.js";
+import { countChecks } from "../project/criteria.js";
 import type { Cell } from "../project/subject.js";
 import type { Run } from "../run/run.js";
 import { Side } from "../run/side.js";
@@ -92,7 +94,7 @@ export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Pr
   );
 
   const { trials } = run.spent(skill.name);
-  const evidence = evidenceOf(result, comparison, baseline.own);
+  const evidence = { ...evidenceOf(result, comparison, baseline.own), checks: countChecks(run.project, cells) };
   const graded = Boolean(evidence.after.alone ?? evidence.after.together);
   const verdict = result.verdict !== "held" ? result.verdict : graded || planned.excuse ? "no-gain" : "inconclusive";
   const guarded = new Set(all.flatMap((each) => each.cells.map((cell) => cell.name.skill)));
@@ -109,7 +111,9 @@ export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Pr
       ...(cramped && verdict !== "regressed" ? [smallBudget(result, maxTrials)] : []),
     ],
     limits: [
-      ...(graded ? limitsOf(evidence, baseline, comparison, guarded, await run.roles.sandbox()) : []),
+      ...(graded
+        ? [judgeShare(evidence.checks), ...limitsOf(evidence, baseline, comparison, guarded, await run.roles.sandbox())]
+        : []),
       ...(apart.length > 0
         ? [
             `${plural(apart.length, "case")} of co-deployed skills never loaded this skill, and did not run on the change.`,

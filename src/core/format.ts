@@ -1,6 +1,6 @@
 import { listed, plural } from "../util/text.js";
 import type { Spent } from "./events.js";
-import type { ArmSummary, Triggers } from "./evidence.js";
+import type { ArmSummary, Evidence, Triggers } from "./evidence.js";
 import type { Stop } from "./record.js";
 
 export function percent(rate: number | null | undefined): string {
@@ -83,4 +83,11 @@ export function errorText(error: string): string {
   const start = error.search(/\{\s*"(?:error|type|message)"/);
   const message = start < 0 ? null : /"(?:message|error)":\s*"((?:[^"\\]|\\.)+)/.exec(error.slice(start))?.[1];
   return message ? error.slice(0, start) + message.replace(/\\n/g, " ").replace(/\\(["\\])/g, "$1") : error;
+}
+
+/** How much of a verdict rests on a judge. Earlier releases recorded only whether there was one. */
+export function judgeShare(checks: Evidence["checks"], hasJudge = false): string {
+  if (checks ? checks.judged === 0 : !hasJudge) return "Only what scripts can check: none of this rests on a judge.";
+  const share = checks ? `${checks.judged} of the ${plural(checks.all, "check")}` : "Some of the checks";
+  return `${share} rested on a judge, a model that can be wrong.`;
 }

@@ -11,7 +11,7 @@ import { citedBy } from "../ledger/verify.js";
 import type { Climb, Ruling, Step } from "../night/climb.js";
 import type { Entry, LibraryVerdict, Neighbour } from "../night/library.js";
 import { withLoaded } from "../project/bindings.js";
-import { countChecks, judgedSuite } from "../project/criteria.js";
+import { countChecks } from "../project/criteria.js";
 import { saveChanges } from "../project/stored-changes.js";
 import type { Run } from "../run/run.js";
 import { GitError } from "../util/git.js";
@@ -155,17 +155,12 @@ function fullEvidence(
   if (!finding) return null;
   const evidence = evidenceOf(finding.result, finding.comparison, baseline.own);
   const harmed = harm ? comparedCells(harm.result, harm.comparison).filter(({ mark }) => mark === "broke") : [];
-  const suite = judgedSuite(project, baseline.subject.suite);
-  const ids = new Set(baseline.own.map((cell) => cell.name.case));
   const cases = others.reduce((sum, { cells }) => sum + new Set(cells.map((cell) => cell.case)).size, 0);
   return {
     ...evidence,
     cells: [...evidence.cells, ...harmed],
     ...(others.length > 0 && { neighbours: { skills: others.length, cases } }),
-    checks: countChecks(
-      project,
-      suite.cases.filter(({ id }) => ids.has(id)).map((item) => ({ suite, case: item })),
-    ),
+    checks: countChecks(project, baseline.own),
   };
 }
 

@@ -71,12 +71,13 @@ export function gatingChecks({ config }: Project, { settings }: Suite, item: Cas
   return item.checks.filter((check) => gates(check, settings) && (check.kind !== "judge" || config.judge));
 }
 
-/** How much of a verdict on these cells of marked suites rests on a judge. A case counts once, in however many arms. */
+/** How much of a verdict on these cells rests on a judge. A case counts once, in however many arms. */
 export function countChecks(project: Project, cells: { suite: Suite; case: Case }[]): { all: number; judged: number } {
   const distinct = new Map(cells.map((cell) => [`${cell.suite.skill} ${cell.case.id}`, cell]));
+  const marked = oncePer((suite: Suite) => new Map(judgedSuite(project, suite).cases.map((item) => [item.id, item])));
   const count = { all: 0, judged: 0 };
   for (const { suite, case: item } of distinct.values()) {
-    const checks = gatingChecks(project, suite, item);
+    const checks = gatingChecks(project, suite, marked(suite).get(item.id) ?? item);
     const staysOut = !item.applies && !checks.some(({ kind, negated }) => kind === "skill-used" && negated);
     count.all += checks.length + Number(staysOut);
     count.judged += criteriaOf({ checks }).length;

@@ -24,6 +24,16 @@ describe("check", () => {
     expect(run([...arms, ...solid(3)], 180).causes).toEqual([{ kind: "broke", cells: [1] }]);
   });
 
+  it.each([60, 390])("names each of several cases that broke, within %i trials", (budget) => {
+    expect(run([BROKEN, BROKEN, BROKEN, ...solid(10)], budget).causes).toEqual([{ kind: "broke", cells: [0, 1, 2] }]);
+  });
+
+  it("sees one check break in a case that fails either way, though another is mended", () => {
+    const scoring = (scores) => () => ({ outcome: "fail", scores });
+    const swapped = { base: scoring([1, 0, 0]), candidate: scoring([0, 1, 0]) };
+    expect(run([swapped, ...solid(5)], 180).causes).toEqual([{ kind: "broke", cells: [0] }]);
+  });
+
   it("is not fooled by a rising mean", () => {
     expect(run([BROKEN, ...times(4, () => ({ base: 0, candidate: 1 }))], 180).verdict).toBe("regressed");
   });

@@ -74,6 +74,15 @@ test("a pull request that makes the agent write {} and paste the file fails chec
   expect([code, stdout]).toEqual([1, expect.stringContaining("regressed")]);
 });
 
+test("a pull request that makes the agent write {} fails check, though the cases failed before on another criterion", async () => {
+  const repo = await schemas();
+  repo.git("switch", "-qc", "change");
+  repo.write({ [SKILL]: skillText("schemas", `- ${PASTE}`) });
+  repo.commit();
+  const { code, stdout } = await repo.text("check", "--base", "main");
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/regressed[\s\S]*8 of the 8 checks rested on a judge/)]);
+});
+
 test("the owner's correction of a held-out case reaches the judge, and never the improver", async () => {
   const repo = await schemas([adding(LABELS)]);
   await repo.api.eval({ arms: ["alone"], repeats: 1 });

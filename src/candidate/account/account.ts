@@ -1,6 +1,7 @@
 import { type Candidate, HARMS_ALONE, isHarmNote, isQueued, type Verdict, waits } from "../../core/candidate.js";
+import { judgeShare } from "../../core/format.js";
 import { recordText } from "../../core/record-text.js";
-import { cutMiddle, listed, plural } from "../../util/text.js";
+import { cutMiddle, listed } from "../../util/text.js";
 import { type Discretion, discretionOf } from "./discretion.js";
 import { besideWhom, betterSection, costSection, gainOf, summaryOf, worseSection } from "./outcome.js";
 import { statisticsOf } from "./statistics.js";
@@ -87,7 +88,11 @@ export function accountOf(facts: Facts): Account {
       tested && worseSection(facts, discretion),
       tested && costSection(facts),
       section("untested", "What was not tested", [
-        list([tested && judgeShare(verdict), besideWhom(verdict), ...limits.map(plainly).filter(discretion.allows)]),
+        list([
+          tested && judgeShare(verdict.detail.evidence?.checks, Boolean(verdict.bindings.judge)),
+          besideWhom(verdict),
+          ...limits.map(plainly).filter(discretion.allows),
+        ]),
       ]),
       section("untested", "Also worth a look", [list(notes, "warn")]),
     ]),
@@ -160,13 +165,6 @@ function conflictText({ own, others, reasons }: Conflict, id: string, discretion
       ? "Reject this one, or roll the other back."
       : "Adopt one, and reject the other.",
   ];
-}
-
-function judgeShare({ detail, bindings }: Judged): string {
-  const checks = detail.evidence?.checks;
-  if (checks ? checks.judged === 0 : !bindings.judge) return "Only scripts graded the answers: no judge had a say.";
-  const share = checks ? `${checks.judged} of the ${plural(checks.all, "check")}` : "Some of the checks";
-  return `${share} rested on a judge, a model that can be wrong.`;
 }
 
 function commandsOf({ verdict, now, below }: Facts): Account["commands"] {
