@@ -9,7 +9,7 @@ export function recordText(record: LedgerRecord): string {
     `${short(from ?? "none")} to ${short(to ?? "none")}`;
   switch (record.type) {
     case "run":
-      return `${record.command}${record.complete ? "" : " (incomplete)"}: ${spending(record.spent)}`;
+      return `${record.command}${record.complete ? "" : " (incomplete)"}: ${spending(record.spent)}${record.summary ? `. ${record.summary}` : ""}`;
     case "measurement": {
       const rates = ARMS.filter((arm) => record.arms[arm]).map((arm) => `${arm} ${percent(record.arms[arm]?.mean)}`);
       return `${record.skill} ${short(record.bindings.skill)}: ${rates.join(", ")}; ${record.failing.length} failing`;

@@ -274,3 +274,8 @@ export const ListedRecord = z.discriminatedUnion("type", [
   RepairRecord,
   PublicationBody.extend(envelope),
 ]);
+
+/** The latest run that tried to improve skills. */
+export function lastNight(records: readonly LedgerRecord[]): LedgerRecord<"run"> | undefined {
+  return recordsOf(records, "run").findLast(({ command }) => command === "sweep" || command === "improve");
+}

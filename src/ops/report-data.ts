@@ -4,7 +4,7 @@ import type { History } from "../candidate/history.js";
 import { type Bindings, type Moved, movedBindings } from "../core/bindings.js";
 import { type Candidate, waits } from "../core/candidate.js";
 import type { Arms } from "../core/evidence.js";
-import { type LedgerRecord, recordsOf, type WholeRecord } from "../core/record.js";
+import { type LedgerRecord, lastNight, recordsOf, type WholeRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { AblationDetail, ConflictsDetail } from "../core/studies.js";
 import { loadTranscript } from "../ledger/transcripts.js";
@@ -33,7 +33,7 @@ export async function reportData(project: Project): Promise<ReportData> {
     const mine = candidates.filter(({ skill }) => skill === name);
     skills.push(await skillReport(project, name, own, mine, history));
   }
-  const run = recordsOf(records, "run").findLast(({ command }) => command === "sweep" || command === "improve");
+  const run = lastNight(records);
   const loops = recordsOf(records, "loop").filter((loop) => loop.run === run?.run);
   // A resumed run may have ended a skill twice.
   const outcomes = [...new Map(loops.map(({ skill, outcome }) => [skill, outcome])).values()];
@@ -95,7 +95,8 @@ async function skillReport(
       : null,
     candidates: { items: shown, omitted: candidates.length - shown.length },
     waiting: waiting.length,
-    handoff: now && loop?.handoff && !mended ? { ...loop.handoff, moved: moved(loop.bindings) } : null,
+    handoff:
+      now && loop?.handoff && !mended ? { ...loop.handoff, moved: moved(loop.bindings), stopped: loop.stopped } : null,
     ablation: studies("ablation", AblationDetail, 1)[0] ?? null,
     conflicts: [...new Map(conflicts.map((study) => [study.detail.deployment, study])).values()],
     judgments: recent(skill?.valid ? (await judgmentsOf(project, skill)).reverse() : [], MOST.judgments),

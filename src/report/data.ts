@@ -2,7 +2,7 @@ import type { Account } from "../candidate/account/types.js";
 import type { Bindings, Moved } from "../core/bindings.js";
 import type { Candidate } from "../core/candidate.js";
 import type { Arms, Evidence } from "../core/evidence.js";
-import type { Handoff, LedgerRecord, WholeRecord } from "../core/record.js";
+import type { Handoff, LedgerRecord, Stop, WholeRecord } from "../core/record.js";
 import type { AblationDetail, ConflictsDetail, Judgment } from "../core/studies.js";
 import type { GradedTranscript } from "../ledger/transcripts.js";
 
@@ -44,7 +44,7 @@ export interface SkillReport {
   /** Why it cannot be loaded, or its suite cannot. */
   problem: string | null;
   versions: Recent<VersionPoint>;
-  latest: (WholeRecord<"measurement"> & { moved: Moved[] }) | null;
+  latest: (WholeRecord<"measurement"> & { moved: Moved[]; stopped: Stop | null }) | null;
   /** Those that wait come first. */
   candidates: Recent<CandidateReport>;
   waiting: number;

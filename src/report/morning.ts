@@ -1,5 +1,6 @@
 import { waits } from "../core/candidate.js";
 import { dollars, duration, errorText, stopText, whole } from "../core/format.js";
+import type { Stop } from "../core/record.js";
 import { listed, oneLine, plural, shellWord } from "../util/text.js";
 import type { CandidateReport, Night, ReportData, SkillReport } from "./data.js";
 import { badge, bullets, type Content, command, type Html, html, note, time } from "./html.js";
@@ -26,8 +27,8 @@ export function morningView({ night, skills, clashes }: ReportData): Html {
         html`<li><a href="#candidate-${id}">${skill}</a>${badge(account.status, account.tone)} ${account.summary}</li>`,
     ),
     ...handoffs.map(
-      ({ name, index, reason }) =>
-        html`<li><a href="#handoff-${index}">${name}</a>${badge("handed off", "warn")} ${oneLine(errorText(reason), 120)}</li>`,
+      ({ name, index, reason, stopped }) =>
+        html`<li><a href="#handoff-${index}">${name}</a>${handoffBadge(stopped)} ${oneLine(errorText(reason), 120)}</li>`,
     ),
   ];
   const changes = skills.reduce((sum, skill) => sum + skill.waiting, 0);
@@ -59,6 +60,11 @@ function nightView({ run, outcomes }: Night): Html {
     ${cut && html`<p class="alert">${cut}</p>`}`;
 }
 
+/** A skill that a budget or an outage cut short needs nothing of the owner. */
+export function handoffBadge(stopped: Stop | null): Html {
+  return badge(stopped ? "not finished: the next run goes on" : "handed off to you", "warn");
+}
+
 export function handoffView({ name, handoff }: SkillReport, index: number): Content {
   if (!handoff) return null;
   const { reason, failing, advice, moved } = handoff;
@@ -66,12 +72,12 @@ export function handoffView({ name, handoff }: SkillReport, index: number): Cont
   const [first] = failing.flatMap(({ cases }) => cases);
   const skill = shellWord(name);
   return html`<div class="card" id="handoff-${index}">
-    <h3>${name}${badge("handed off to you", "warn")}</h3><p>${errorText(reason)}</p>
+    <h3>${name}${handoffBadge(handoff.stopped)}</h3><p>${errorText(reason)}</p>
     ${note(moved.length > 0 && `Since then: ${moved.map(({ message }) => message).join(" ")}`)}
     ${bullets("Still failing", causes)}${bullets("What might help", advice)}
     <div class="commands">
       ${first && command("See what the agent did", `ratchet transcript ${shellWord(first)} --skill ${skill}`)}
-      ${command("Try again", `ratchet improve ${skill}`)}
+      ${command(handoff.stopped ? "Go on now" : "Try again", `ratchet improve ${skill}`)}
     </div>
   </div>`;
 }

@@ -10,7 +10,7 @@ import { rateBar, versionChart } from "./chart.js";
 import { modelOf, type ReportData, type SkillReport } from "./data.js";
 import { badge, bullets, type Content, command, Html, html, note, table, time } from "./html.js";
 import { measurementView } from "./measurement.js";
-import { decisionsOf, handoffView, morningView } from "./morning.js";
+import { decisionsOf, handoffBadge, handoffView, morningView } from "./morning.js";
 import { ablationView, conflictsView, judgmentsView } from "./studies.js";
 import { STYLE } from "./style.js";
 import { type Transcripts, transcriptsOf } from "./transcript.js";
@@ -98,7 +98,7 @@ function badges({ version, problem, latest, waiting, handoff, conflicts }: Skill
     latest?.complete === false && badge("incomplete", "warn"),
     failing > 0 && badge(`${failing} failing`, "bad"),
     clashes > 0 && badge(plural(clashes, "conflict"), "bad"),
-    handoff && badge("handed off", "warn"),
+    handoff && handoffBadge(handoff.stopped),
     waiting > 0 && badge(`${waiting} waiting`, "good"),
   ];
 }

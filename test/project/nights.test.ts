@@ -78,6 +78,8 @@ test("a stack that an outage cut short is said to go on, and the outage is told 
   expect(printed.match(/an outage/g)).toHaveLength(1);
   expect(printed).toMatch(/--resume.*Not finished: the next run goes on\n {2}- air/s);
   expect(printed).not.toMatch(JARGON);
+  await repo.api.report({ out: ".ratchet/page.html" });
+  expect(repo.read(".ratchet/page.html")).toContain("not finished: the next run goes on");
   const { status, text } = await told(repo, digest.skills.find(({ skill }) => skill === "air").candidates.at(-1).id);
   expect(status).toBe("testing did not finish");
   expect(text).toMatch(/not queued yet.*with the changes that it builds on.*Not known/s);

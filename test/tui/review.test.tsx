@@ -225,6 +225,15 @@ describe("an edit", () => {
 });
 
 describe("the lists", () => {
+  test("start with what the last night cost, and why it queued nothing", async () => {
+    const repo = await world({ proposals: [] });
+    const { spent } = await repo.api.sweep();
+    const { screen } = await mount(repo);
+    expect(screen()).toMatch(
+      new RegExp(`The last sweep: .*${spent.calls} calls.*\\$0.*Nothing\\snew\\swas\\squeued`, "s"),
+    );
+  });
+
   test("hold 500 entries, and can be filtered and narrowed to an owner", async () => {
     const repo = await improved({ config: { owners: { colours: "@ana" } } });
     const ledger = new Ledger(repo.root);

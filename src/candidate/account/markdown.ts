@@ -38,11 +38,12 @@ function blockMarkdown(block: Block, patchRoom: number): string {
     case "diff":
       return fenced(cutMiddle(block.patch, patchRoom), "diff");
     case "answers": {
-      const sides = (["before", "after"] as const).map(
-        (side) =>
-          `${side}${side === block.failed && block.why ? ` (${inline(block.why)})` : ""}:\n\n${fenced(block[side])}`,
-      );
-      return [`For example, ${inline(block.case)}:`, fenced(block.input), ...sides].join("\n\n");
+      // The bar sets a model's words apart from the labels, which they could imitate.
+      const quoted = (label: string, text: string): string =>
+        `${label.padEnd(6)} │ ${text.replace(/\r\n?|\n/g, "\n       │ ")}`;
+      const example = [quoted("asked", block.input), quoted("before", block.before), quoted("after", block.after)];
+      const why = block.why && `\n\n${inline(`Why ${block.case} failed ${block.failed} the change: ${block.why}`)}`;
+      return fenced(example.join("\n")) + why;
     }
     case "table": {
       const rows = block.rows.slice(0, MOST_ROWS).map(({ cells }) => cells);

@@ -171,13 +171,12 @@ export function costSection({ verdict, below, run }: Facts): Section | null {
     before?.usd && after?.usd
       ? `, or ${dollars(before.usd * 1000)} → ${dollars(after.usd * 1000)} for 1,000 answers`
       : "";
+  const tokens = before?.tokens && after?.tokens && [...new Set([whole(before.tokens), whole(after.tokens)])];
   const spent = run && present([plural(run.spent.calls, "call"), dollars(run.spent.usd), run.ms && duration(run.ms)]);
   const trials = below.reduce((sum, each) => sum + each.trials, verdict.trials);
   return section("cost", "What it costs", [
     text([
-      before?.tokens &&
-        after?.tokens &&
-        `An answer takes ${whole(before.tokens)} → ${whole(after.tokens)} tokens${price}.`,
+      tokens && `An answer ${tokens.length > 1 ? "takes" : "still takes"} ${tokens.join(" → ")} tokens${price}.`,
       `Testing ${below.length > 0 ? "these changes" : "it"} took ${plural(trials, "trial")}.`,
       spent && `The whole ${run.command} took ${spent.join(", ")}.`,
     ]),

@@ -11,7 +11,7 @@ const SMALLEST = { columns: 50, rows: 14 };
 const EMPTY: Record<Tab, string> = {
   Queue: "Nothing waits. `ratchet improve <skill>` and `ratchet sweep` make proposals.",
   Trades: "No trade is offered. A trade mends many cases and breaks a few.",
-  Dropped: "The gate has dropped no candidate.",
+  Dropped: "No change has been dropped.",
   History: "The ledger is empty.",
   Drafts: "No drafted case waits. `ratchet cases draft <skill>` writes some.",
 };
@@ -30,11 +30,12 @@ export function frameOf(review: Review): Line[] {
   }
   const height = bodyHeight(review);
   const scroll = review.opened ? Math.min(review.scroll, scrollLimit(review)) : 0;
+  const night = review.tab === "Queue" && review.night ? paragraph(review.night, columns, "dim").slice(0, 3) : [];
   const [header, body] = review.help
     ? [line(span("Help", "bold")), helpLines(columns)]
     : review.opened
       ? [pageHeader(review, scroll + height), review.page().lines.slice(scroll, scroll + height)]
-      : [listHeader(review), listLines(review, height)];
+      : [listHeader(review), [...night, ...listLines(review, height - night.length)]];
   return filled([header, ...filled(body, height), ...footerLines(review)], rows).map((row) => clip(row, columns));
 }
 

@@ -1,4 +1,6 @@
 import type { Emit } from "../../core/events.js";
+import { lastNight } from "../../core/record.js";
+import { recordText } from "../../core/record-text.js";
 import { messageOf } from "../../util/errors.js";
 import { Activity } from "../activity.js";
 import type { Line, Style } from "../text.js";
@@ -41,6 +43,8 @@ export class Review {
   readonly options: ReviewOptions;
   size = { columns: 80, rows: 24 };
   tab: Tab = TABS[0];
+  /** The last night's cost and outcome. */
+  night = "";
   filter = "";
   filtering = false;
   opened: { entry: Entry; proposal?: Shown } | null = null;
@@ -120,7 +124,10 @@ export class Review {
   }
 
   async reload(): Promise<void> {
-    this.#entries = entriesOf(await this.working("Reading the queue", (operations) => operations.listing()));
+    const listing = await this.working("Reading the queue", (operations) => operations.listing());
+    this.#entries = entriesOf(listing);
+    const night = lastNight(listing.records);
+    this.night = night ? `The last ${recordText(night)}` : "";
   }
 
   async open(entry: Entry): Promise<void> {
