@@ -1,6 +1,7 @@
 import { changesBetween } from "../candidate/changes.js";
 import { History } from "../candidate/history.js";
-import { type Changes, isQueued } from "../core/candidate.js";
+import { type Changes, isHarmNote, isQueued } from "../core/candidate.js";
+import type { Emit } from "../core/events.js";
 import type { BodyOf, LedgerRecord, WholeRecord } from "../core/record.js";
 import { Ledger } from "../ledger/ledger.js";
 import { deletedByHand, restoreStored } from "../ledger/restore.js";
@@ -30,25 +31,19 @@ interface Adoption {
 }
 
 /** Makes a candidate's exact version active, with its ancestors. */
-export function adopt(opened: Project, { id, reason, force, acceptTrade }: Adoption): Promise<WholeRecord<"adopt">> {
+export function adopt(opened: Project, asked: Adoption, emit: Emit): Promise<WholeRecord<"adopt">> {
+  const { id, reason, force, acceptTrade } = asked;
   return deciding(opened, async (project, by, head) => {
     const { root, ledger } = project;
     const history = historyOf(project);
     const verdict = findVerdict(history, id);
     const { candidate, trade } = verdict;
-    const decision = history.decisions.get(candidate);
     const active = activeSkill(project, verdict.skill);
     if (isLive(history, verdict)) throw refuse(`${candidate} has already been adopted.`);
     if (verdict.verdict === "invalid")
       throw refuse(`${candidate} is invalid and was never tested. ${verdict.reasons.join(" ")}`);
 
-    const objection =
-      (decision &&
-        decision.type !== "adopt" &&
-        `${candidate} was ${decision.type === "reject" ? "rejected" : "rolled back"} by ${decision.by}.`) ||
-      (!isQueued(verdict.verdict) &&
-        !trade &&
-        `The verdict on ${candidate} is ${verdict.verdict}. ${verdict.reasons.join(" ")}`);
+    const objection = objectionTo(verdict, history);
     if (objection && !force) throw refuse(objection, "To adopt it all the same, add --force, which is recorded.");
     if (trade && !acceptTrade && !force) {
       throw refuse(
@@ -84,6 +79,10 @@ export function adopt(opened: Project, { id, reason, force, acceptTrade }: Adopt
     });
     const message = `Adopt ${candidates.join(", ")} for ${active.name}${forced ? " (forced)" : ""}\n\n${reason}${trade ? `\n\nGives up: ${trade.lost.join(", ")}` : ""}`;
     await commitDecision(root, { head, record, message, skill: { version, changes } });
+    if (verdict.guardedIn && !objection) {
+      const message = `${candidate} was checked for harm only as a part of its stack, up to ${verdict.guardedIn}, and not by itself.`;
+      emit({ type: "note", level: "warning", message });
+    }
     return record;
   });
 }
@@ -135,6 +134,18 @@ export function rollback(opened: Project, name: string, reason: string): Promise
     });
     return record;
   });
+}
+
+/** What only --force overrules. */
+function objectionTo(
+  { candidate, verdict, trade, reasons, notes }: VerdictRecord,
+  history: History,
+): string | undefined {
+  const decision = history.decisions.get(candidate);
+  if (decision && decision.type !== "adopt")
+    return `${candidate} was ${decision.type === "reject" ? "rejected" : "rolled back"} by ${decision.by}.`;
+  if (!isQueued(verdict) && !trade) return `The verdict on ${candidate} is ${verdict}. ${reasons.join(" ")}`;
+  return notes.find(isHarmNote);
 }
 
 function isLive(history: History, verdict: VerdictRecord): boolean {

@@ -60,6 +60,7 @@ export function verifyLedger(root: string): Verification {
     for (const { before, after } of Object.values(changesOf(record))) {
       for (const hash of [before, after]) if (hash) stored.add(hash);
     }
+    if ("bindings" in record && record.bindings.roster) stored.add(record.bindings.roster);
     for (const [trials, hash] of Object.entries(record.type === "run" ? record.trials : {})) {
       sealed.add(trials);
       if (!isHere(trials, "trials-missing", "These trials are missing.", trialFiles.has(trials))) continue;

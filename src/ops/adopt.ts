@@ -15,5 +15,5 @@ export const operation = defineOperation({
   }),
   positional: ["id"],
   output: AdoptRecord,
-  run: async (asked, { directory }) => adopt(await openProject(directory, asked), asked),
+  run: async (asked, { directory, emit }) => adopt(await openProject(directory, asked), asked, emit),
 });

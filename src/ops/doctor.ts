@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { Finding } from "../core/finding.js";
 import { openProject } from "../project/project.js";
-import { examine, Probe } from "../setup/doctor.js";
+import { examine, nextStepIn, Probe } from "../setup/doctor.js";
 import { standingOf } from "../status/gather.js";
-import { NAME_AN_AGENT, NextStep, nextStepFor } from "../status/next.js";
+import { NextStep } from "../status/next.js";
 import { agentFlags } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 
@@ -26,7 +26,7 @@ export const operation = defineOperation({
     const broken = checks.filter(({ status }) => status === "error").map(({ name }) => name);
     const standing = await standingOf(project);
     const findings = [...standing.skills.flatMap((skill) => skill.findings), ...standing.findings];
-    const usual = project.config.agent ? nextStepFor(standing, project.config) : NAME_AN_AGENT;
+    const usual = await nextStepIn(project, standing);
     const next = broken.length > 0 ? { command: "ratchet doctor", why: `after you mend: ${broken.join(", ")}` } : usual;
     return { ok: broken.length === 0, checks, findings, next };
   },

@@ -30,7 +30,9 @@ export const operation = defineOperation({
     const secrets = secretsOf(project.config)
       .map((name) => `, and add the secret ${name}`)
       .join("");
-    const onGitHub = ci ? [`on GitHub, let Actions create pull requests (Settings, Actions, General)${secrets}`] : [];
+    const onGitHub = ci
+      ? ["commit .github", `on GitHub, let Actions create pull requests (Settings, Actions, General)${secrets}`]
+      : [];
     return { ...files, skills, next: [...(await nextSteps(project, skills)), ...onGitHub] };
   },
 });

@@ -6,6 +6,9 @@ import { isAltered, REPAIR, verifyLedger } from "../ledger/verify.js";
 import { suiteOrNull } from "../project/bindings.js";
 import { allDeployments } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
+import { gradedCases } from "../project/subject.js";
+import type { Standings } from "../standing/types.js";
+import { NAME_AN_AGENT, type NextStep, nextStepFor } from "../status/next.js";
 import { redactor } from "../trial/redact.js";
 import { connectionOf, improverRole, type RoleContext, Roles } from "../trial/roles.js";
 import { onProblem, RatchetError } from "../util/errors.js";
@@ -64,6 +67,17 @@ export async function examine(
   } finally {
     await roles.close();
   }
+}
+
+/** Standing counts every case, where a night needs one that can pass or fail. */
+export async function nextStepIn(project: Project, standing: Standings): Promise<NextStep> {
+  const next = project.config.agent ? nextStepFor(standing, project.config) : NAME_AN_AGENT;
+  if (next.command !== "ratchet sweep") return next;
+  for (const skill of project.skills) {
+    const suite = await suiteOrNull(project, skill);
+    if (suite && gradedCases(project, suite).length > 0) return next;
+  }
+  return { command: "ratchet prepare", why: "no case can pass or fail yet" };
 }
 
 async function attempt(name: string, probe: () => Promise<Outcome> | Outcome): Promise<Probe> {

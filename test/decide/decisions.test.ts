@@ -1,8 +1,10 @@
 import { chmodSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { HARMS_ALONE } from "../../src/core/candidate.js";
 import { Ledger } from "../../src/ledger/ledger.js";
 import { folder, skillText } from "../support/builders.js";
+import { judgeAgain } from "../support/team.js";
 import { COLOURS, caseOf, change, FIX, obey, rules, skillFiles, world } from "../support/world.js";
 
 const SKILL = "skills/colours/SKILL.md";
@@ -243,4 +245,17 @@ test("CODEOWNERS, or else the config, says whose queue a proposal is in", async 
   rmSync(join(repo.root, "ratchet.yaml"));
   repo.write({ "ratchet.yaml": JSON.stringify({ ...repo.settings, owners: { "*": "all" } }) });
   expect([await ids("paint"), await ids("all")]).toEqual([[], [id]]);
+});
+
+test("a lower change that was guarded only in its stack says so, and one that did harm alone needs --force", async () => {
+  const { repo, id } = await queued();
+  judgeAgain(repo, id, { guardedIn: "bbbb2222" });
+  repo.commit("Night");
+  expect((await repo.text("adopt", id, "--reason", "Good")).stderr).toMatch(/only as a part of its stack.*bbbb2222/s);
+  repo.git("reset", "-q", "--hard", "HEAD^");
+
+  judgeAgain(repo, id, { notes: [`${HARMS_ALONE} By itself: it breaks grass.`] });
+  expect((await repo.api.publish({ dryRun: true })).pullRequests).toEqual([]);
+  await expect(repo.api.adopt({ id, reason: "Good" })).rejects.toThrow(/breaks grass.*--force/);
+  expect((await repo.api.adopt({ id, reason: "Good", force: true })).forced).toBe(true);
 });

@@ -2,6 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Ledger } from "../../src/ledger/ledger.js";
+import { skillText } from "../support/builders.js";
 import { afterNight, judgeAgain, SKILL, stateOf } from "../support/team.js";
 import { COLOURS, FIX, world } from "../support/world.js";
 
@@ -198,4 +199,15 @@ describe("a rejection", () => {
     expect([candidates.length, (await repo.api.queue()).candidates]).toEqual([1, []]);
     await expect(repo.api.adopt({ id: candidates[0].id, reason: "Good" })).rejects.toThrow(/rejected/);
   });
+});
+
+test("a large deployment's roster that git drops is named, and brought back", async () => {
+  const others = Array.from({ length: 9 }, (_, at) => [`skills/s${at}/SKILL.md`, skillText(`s${at}`, "Be brief.")]);
+  const repo = await world({ files: { ...COLOURS, ...Object.fromEntries(others) } });
+  await repo.api.eval({ skills: ["colours"] });
+  repo.commit("Measure");
+  repo.git("rm", "-rq", "ledger/files");
+  repo.commit("Drop");
+  expect(codes(await repo.api.ledgerVerify())).toEqual(["file-missing"]);
+  expect((await repair(repo)).record.restored).toHaveLength(1);
 });

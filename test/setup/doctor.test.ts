@@ -45,6 +45,15 @@ test("a vendor's variable that has no effect is named, with no call", async () =
   });
 });
 
+test("the next step is a night only where some case can pass or fail", async () => {
+  const repo = await world();
+  const next = async () => (await repo.api.doctor({ offline: true })).next.command;
+  expect(await next()).toBe("ratchet sweep");
+  repo.git("rm", "-rq", "heldout");
+  repo.write({ "suites/colours/cases.json": JSON.stringify([{ id: "bare", input: "Hello." }]) });
+  expect(await next()).toBe("ratchet prepare");
+});
+
 test("on 200 skills it fits a screen, with errors first and one next step, and --all has the rest", async () => {
   const files = { ...COLOURS };
   for (let index = 0; index < 199; index++) {

@@ -3,6 +3,7 @@ import { accountMarkdown } from "../../candidate/account/markdown.js";
 import { commitVersions } from "../../candidate/branch.js";
 import { AUTHOR } from "../../candidate/commits.js";
 import type { History } from "../../candidate/history.js";
+import { isHarmNote } from "../../core/candidate.js";
 import type { LedgerRecord } from "../../core/record.js";
 import type { Skill } from "../../core/skill.js";
 import { accountFor } from "../../project/account.js";
@@ -56,7 +57,8 @@ export async function queuesOf(project: Project): Promise<Queue[]> {
   const waiting = [...history.verdicts.values()].filter((verdict) => history.isWaiting(verdict));
   const states = await candidatesOf(project, waiting, history);
   const queued = groupBy(
-    waiting.filter((_verdict, index) => states[index]?.state === "queued"),
+    // One that does harm by itself is offered only under the changes above it.
+    waiting.filter(({ notes }, index) => states[index]?.state === "queued" && !notes.some(isHarmNote)),
     ({ skill }) => [skill],
   );
   const open = new Map(openPublications(project).map((record) => [record.skill, record]));
