@@ -64,7 +64,7 @@ async function libraries(model: string, rates: [number, number]): Promise<void> 
 }
 
 /** A second skill that never fails gives the first a `together` arm. */
-const inCompany = ({ world }: Row): Row => ({
+const withNeighbours = ({ world }: Row): Row => ({
   world: (night) => {
     const own = world(night);
     const ideas = (skill: number) => (skill === 0 ? (own.ideas as number) : 0);
@@ -78,7 +78,7 @@ await table("one arm", REQUIRED, nights);
 await table("beside 11 skills", { "a fix, and all solid cases down 10": BESIDE_ELEVEN }, fifth);
 await table(
   "two arms",
-  Object.fromEntries(Object.entries(REQUIRED).map(([name, row]) => [name, inCompany(row)])),
+  Object.fromEntries(Object.entries(REQUIRED).map(([name, row]) => [name, withNeighbours(row)])),
   fifth,
   false,
 );

@@ -9,10 +9,10 @@ import { Purse } from "../../src/night/purse.js";
 import { schedule, type Turn } from "../../src/night/schedule.js";
 import type { Author } from "../../src/night/search.js";
 import { survey } from "../../src/night/survey.js";
-import { cellsOf, type Subject } from "../../src/project/subject.js";
+import { cellsOf, type SkillUnderTest } from "../../src/project/under-test.js";
 import { Book } from "../../src/run/book.js";
-import type { Slot } from "../../src/run/side.js";
 import type { Source } from "../../src/run/source.js";
+import type { Slot } from "../../src/run/variant.js";
 import type { Trial } from "../../src/trial/dispatcher.js";
 import { type Random, seeded } from "../../src/util/random.js";
 import type { Baseline } from "../../src/verdict/baseline.js";
@@ -102,10 +102,10 @@ class Model implements Source {
   }
 
   async trials(scope: string, phase: string, slots: Slot[]): Promise<(Trial | null)[]> {
-    return slots.map(({ side, cell }) => {
+    return slots.map(({ variant, cell }) => {
       if (!this.claim(scope.endsWith("(guard)") ? "library" : phase)) return null;
       const installed = new Map(
-        (side.work(cell).spec.skills as Simulated[]).map(({ number, ideas }) => [number, ideas]),
+        (variant.work(cell).spec.skills as Simulated[]).map(({ number, ideas }) => [number, ideas]),
       );
       const skill = Number(cell.name.skill.slice("skill-".length));
       const setting = {
@@ -127,7 +127,7 @@ class Model implements Source {
         loaded: null,
         checks: [],
       } as unknown as Trial;
-      side.add(cell, trial);
+      variant.add(cell, trial);
       return trial;
     });
   }
@@ -145,13 +145,13 @@ function libraryOf({ skills = 1, cases: [regression, heldout] }: World): {
       return { id: `${item}`, hash: `${item}`, set, applies: true, tags: [], checks: [] } as unknown as Case;
     });
     const suite = { skill: skill.name, hash: "", settings: {}, cases } as unknown as Suite;
-    const subject = { skill, suite, deployments } as unknown as Subject;
-    return { subject, own: cellsOf(subject, ["alone", "together"]), bare: cellsOf(subject, ["without"]) };
+    const underTest = { skill, suite, deployments } as unknown as SkillUnderTest;
+    return { underTest, own: cellsOf(underTest, ["alone", "together"]), bare: cellsOf(underTest, ["without"]) };
   });
-  const company = new Set(members.map(({ name }) => name));
-  const neighbours = baselines.map(({ subject, own }) => ({
-    name: subject.skill.name,
-    company,
+  const shipsWith = new Set(members.map(({ name }) => name));
+  const neighbours = baselines.map(({ underTest, own }) => ({
+    name: underTest.skill.name,
+    shipsWith,
     cells: own.filter(({ name }) => name.arm === "together"),
   }));
   return { baselines, neighbours: skills > 1 ? neighbours : [] };

@@ -5,7 +5,7 @@ import { RotationDetail } from "../core/studies.js";
 import type { Case, CaseSet } from "../core/suite.js";
 import { heldoutWear } from "../ledger/wear.js";
 import type { Project } from "../project/project.js";
-import { type Subject, subjectOf } from "../project/subject.js";
+import { type SkillUnderTest, skillUnderTest } from "../project/under-test.js";
 import { refuseOverlap } from "../suite/overlap.js";
 import { RatchetError } from "../util/errors.js";
 import { sha256 } from "../util/hash.js";
@@ -31,8 +31,8 @@ export const lotOf = ({ id }: Case): number => Number.parseInt(sha256(`heldout $
 /** Holds out the regression cases whose lot falls below `share`. One that was rotated is never held out again. */
 export function split(project: Project, name: string, share: number): Promise<MovedCases> {
   return withCasesLock(project.root, async () => {
-    const subject = await subjectOf(project, project.skill(name));
-    const { skill, suite } = subject;
+    const underTest = await skillUnderTest(project, project.skill(name));
+    const { skill, suite } = underTest;
     const records = project.ledger.records();
     const rotated = recordsOf(records, "study")
       .filter((record) => record.kind === "rotation" && record.skill === skill.name)
@@ -54,7 +54,7 @@ export function split(project: Project, name: string, share: number): Promise<Mo
     const seen = recordsOf(records, "verdict").some(
       (record) => record.skill === skill.name && record.author === "improver",
     );
-    return move(project, subject, cases, "heldout", [
+    return move(project, underTest, cases, "heldout", [
       twins.length > 0 && `Left in place, since the improver can see a case that asks the same: ${idsOf(twins)}.`,
       seen &&
         cases.length > 0 &&
@@ -67,8 +67,8 @@ export function split(project: Project, name: string, share: number): Promise<Mo
 /** Moves the held-out cases that have been consulted `gate.heldoutLimit` times into the regression suite. */
 export function rotate(project: Project, name: string): Promise<MovedCases> {
   return withCasesLock(project.root, async () => {
-    const subject = await subjectOf(project, project.skill(name));
-    const { skill, suite, bindings } = subject;
+    const underTest = await skillUnderTest(project, project.skill(name));
+    const { skill, suite, bindings } = underTest;
     const limit = project.config.gate.heldoutLimit;
     const wear = heldoutWear(project.ledger.records());
     const wearOf = ({ hash }: Case): number => wear.get(boundHash(hash)) ?? 0;
@@ -77,7 +77,7 @@ export function rotate(project: Project, name: string): Promise<MovedCases> {
     const twins = releaseTwins(suite.cases, hidden);
     const cases = heldout.filter((each) => !hidden.has(each));
     const most = heldout.reduce((highest, each) => Math.max(highest, wearOf(each)), 0);
-    const moved = await move(project, subject, cases, "regression", [
+    const moved = await move(project, underTest, cases, "regression", [
       twins.length > 0 && `Moved too, since a worn case asks the same: ${idsOf(twins)}.`,
       cases.length === 0 && heldout.length > 0 && `None is worn: the most consulted is at ${most} of ${limit}.`,
       hidden.size === 0 && `There is no held-out case now. Write new ones in heldout/${skill.name}/.`,
@@ -115,7 +115,7 @@ function releaseTwins(cases: Case[], hidden: Set<Case>): Case[] {
 
 async function move(
   { root }: Project,
-  { skill, suite }: Subject,
+  { skill, suite }: SkillUnderTest,
   cases: Case[],
   to: CaseSet,
   notes: (string | false)[],

@@ -13,9 +13,9 @@ import { type Place, placeOf } from "../suite/place.js";
 import { RatchetError } from "../util/errors.js";
 import { canonical } from "../util/hash.js";
 import { mapPaths } from "./case-paths.js";
+import { type CaseText, casesOf, cutIntoCases, withCases, without } from "./case-text.js";
 import { FilePlan } from "./file-plan.js";
 import { Fixtures } from "./fixtures.js";
-import { casesOf, cutSheet, type Sheet, withCases, without } from "./sheet.js";
 
 type Encoding = "utf8" | "latin1";
 
@@ -85,10 +85,10 @@ class Move {
       const fix = "Save it as UTF-8 with one case after another, or move the cases by hand.";
       throw refuse("The cases in this file cannot be cut out of it safely.", fix, { file });
     }
-    const { sheet, encoding } = cut;
+    const { caseText, encoding } = cut;
     const verbatim: string[] = [];
     const rewritten: string[] = [];
-    for (const [at, text] of casesOf(sheet, indexes).entries()) {
+    for (const [at, text] of casesOf(caseText, indexes).entries()) {
       const { value } = documents[indexes[at] as number] as Document;
       const moved = mapPaths(value, (path, kind) => this.fixtures.carry(path, kind));
       const lexemes = /\.ya?ml$/i.test(file) ? [...new Lexer().lex(text)] : [];
@@ -100,7 +100,7 @@ class Move {
       }
     }
     const { name, ext } = posix.parse(file);
-    await this.#append(name, ext, sheet, encoding, verbatim);
+    await this.#append(name, ext, caseText, encoding, verbatim);
     await this.#append(
       name,
       ".yaml",
@@ -108,33 +108,33 @@ class Move {
       "utf8",
       rewritten,
     );
-    this.plan.write(file, Buffer.from(without(sheet, indexes), encoding));
+    this.plan.write(file, Buffer.from(without(caseText, indexes), encoding));
   }
 
   /** Adds to the file of that name if it is laid out alike, and else takes the next free name. */
-  async #append(name: string, ending: string, source: Sheet, encoding: Encoding, cases: string[]): Promise<void> {
+  async #append(name: string, ending: string, source: CaseText, encoding: Encoding, cases: string[]): Promise<void> {
     for (let count = 1; cases.length > 0; count++) {
       const file = `${this.target}/${name}${count > 1 ? `-${count}` : ""}${ending}`;
       const present = lstatSync(join(this.#root, file), { throwIfNoEntry: false });
       if (this.plan.written.includes(file) || (present && !present.isFile())) continue;
       const documents = present ? await readCaseFile(placeOf(this.#root, [this.target], this.#to), file) : [];
       const target = documents.length > 0 ? this.#cut(file, documents) : null;
-      if (present && (target?.sheet.layout !== source.layout || target.encoding !== encoding)) continue;
-      this.plan.write(file, Buffer.from(withCases(source, target?.sheet ?? null, cases), encoding));
+      if (present && (target?.caseText.layout !== source.layout || target.encoding !== encoding)) continue;
+      this.plan.write(file, Buffer.from(withCases(source, target?.caseText ?? null, cases), encoding));
       return;
     }
   }
 
   /** Latin-1 keeps Western bytes. Any other encoding becomes UTF-8, since a few cases are too little to guess it from. */
-  #cut(file: string, documents: Document[]): { sheet: Sheet; encoding: Encoding } | null {
+  #cut(file: string, documents: Document[]): { caseText: CaseText; encoding: Encoding } | null {
     const bytes = readFileSync(join(this.#root, file));
     const { name } = encodingOf(bytes);
     const encoding = name === WESTERN ? "latin1" : "utf8";
     const isKept = name === WESTERN || name === "utf-8";
     const text = isKept ? bytes.toString(encoding) : `${/\.csv$/i.test(file) ? "\ufeff" : ""}${decode(bytes)}`;
     const lines = documents.map((each) => each.lineOf([]));
-    const sheet = cutSheet(file, text, lines);
-    return sheet && { sheet, encoding };
+    const caseText = cutIntoCases(file, text, lines);
+    return caseText && { caseText, encoding };
   }
 
   #refuseLink(file: string): void {

@@ -6,8 +6,8 @@ import type { Ask, GuardInput } from "../gate/types.js";
 import { bindingsOf } from "../project/bindings.js";
 import { deploymentsOf } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
-import { type Cell, cellsOf, gradedCases, neighbourCells } from "../project/subject.js";
-import { Side } from "../run/side.js";
+import { type Cell, cellsOf, gradedCases, neighbourCells } from "../project/under-test.js";
+import { Variant } from "../run/variant.js";
 import { statusOf } from "../standing/derive.js";
 import { skillFinder } from "../status/names.js";
 import type { Work } from "../trial/dispatcher.js";
@@ -27,7 +27,7 @@ export interface Planned extends SkillChange {
 }
 
 /** Every skill as the merge base has it, so that two changes cannot hide each other's harm. */
-export class MergeBaseSide extends Side {
+export class MergeBaseSide extends Variant {
   readonly #changes: Map<string | undefined, SkillChange>;
   readonly #cells = new Map<Cell, Cell>();
 
@@ -63,7 +63,7 @@ export async function planChecks(project: Project, changes: SkillChange[]): Prom
     const cells = [...(baseline?.own ?? []), ...theirs];
     const cases = new Set(cells.map((cell) => cell.case)).size;
     const maxTrials = cases && Math.max(TRIALS_A_CASE * Math.max(LEAST_CASES, cases), 2 * cells.length);
-    const excuse = baseline?.own.length === 0 ? excuseOf(project, baseline.subject.skill) : null;
+    const excuse = baseline?.own.length === 0 ? excuseOf(project, baseline.underTest.skill) : null;
     planned.push({ ...change, baseline: cases > 0 ? baseline : null, cells, maxTrials, excuse });
   }
   return planned;
@@ -81,14 +81,14 @@ function excuseOf({ config, skills }: Project, skill: Skill): string | null {
 /** A skill with no cases of its own can still harm its neighbours'. */
 async function baselineFor(project: Project, skill: Skill): Promise<Baseline & { neighbours: Cell[] }> {
   const suite = (await project.suite(skill)) ?? emptySuite(skill);
-  const subject = {
+  const underTest = {
     skill,
     suite,
     deployments: deploymentsOf(project, skill),
     bindings: await bindingsOf(project, skill),
   };
-  const own = cellsOf(subject, ["alone", "together"], gradedCases(project, suite));
-  return { subject, own, neighbours: await neighbourCells(project, subject), bare: [] };
+  const own = cellsOf(underTest, ["alone", "together"], gradedCases(project, suite));
+  return { underTest, own, neighbours: await neighbourCells(project, underTest), bare: [] };
 }
 
 /** The cells that a change to a skill's body cannot reach, since the base never loads the skill there. */

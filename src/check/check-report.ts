@@ -54,7 +54,7 @@ export function checkJunit({ skills, notes }: Checked): string {
     const { name, verdict, passed, reasons, evidence } = skill;
     const problem = passed ? null : verdict === "inconclusive" ? "error" : "failure";
     const cells = (evidence?.cells ?? []).map((cell): Test => {
-      const compared = [cell.before, cell.after].every((side) => side.passed + side.failed > 0);
+      const compared = [cell.before, cell.after].every((variant) => variant.passed + variant.failed > 0);
       return {
         name: `${caseLabel(cell, name)} (${armLabel(cell)})`,
         problem: cell.mark === "broke" ? "failure" : compared ? null : "skipped",

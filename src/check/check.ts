@@ -5,14 +5,14 @@ import type { Skill } from "../core/skill.js";
 import { check } from "../gate/check.js";
 import type { GuardResult } from "../gate/types.js";
 import { countChecks } from "../project/criteria.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import type { Run } from "../run/run.js";
-import { Side } from "../run/side.js";
+import { Variant } from "../run/variant.js";
 import { listed, plural } from "../util/text.js";
-import { affordable } from "../verdict/allowance.js";
 import { type Comparison, compare, consulted } from "../verdict/compare.js";
 import { evidenceOf, limitsOf } from "../verdict/evidence.js";
 import { reasonsOf } from "../verdict/reasons.js";
+import { affordable } from "../verdict/trial-limit.js";
 import { isRun, MergeBaseSide, outOfReach, type Planned } from "./check-plan.js";
 
 export const CheckedSkill = z.object({
@@ -66,13 +66,13 @@ function untested({ name }: Skill, excuse: string | null): string {
 export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Promise<CheckedSkill> {
   const { baseline, before, maxTrials } = planned;
   if (!baseline) return unrunEntry(planned);
-  const { skill, bindings } = baseline.subject;
+  const { skill, bindings } = baseline.underTest;
   const base = before?.valid ? { ...before, name: skill.name } : { ...skill, description: "", version: "absent" };
   const over = (cells: Cell[]): Comparison => ({
     changed: [[base, skill]],
     cells,
     base: new MergeBaseSide(all),
-    candidate: new Side(),
+    candidate: new Variant(),
   });
   const share = maxTrials / all.reduce((sum, each) => sum + each.maxTrials, 0);
   const allowed = affordable(run, skill.name, planned.cells, share);
@@ -143,10 +143,10 @@ function heldReasons({ before, after, cells, excuse }: Planned, graded: boolean,
   const skill = after as Skill;
   const cases = new Set(cells.map((cell) => cell.case));
   const theirs = new Set(cells.filter((cell) => cell.name.skill !== skill.name).map((cell) => cell.case)).size;
-  const company = theirs > 0 ? `, ${theirs} of them from co-deployed skills` : "";
+  const ofNeighbours = theirs > 0 ? `, ${theirs} of them from co-deployed skills` : "";
   return [
     ...(graded ? [] : [untested(skill, excuse)]),
-    `No loss was found in ${plural(trials, "trial")} of ${plural(cases.size, "case")}${company}.`,
+    `No loss was found in ${plural(trials, "trial")} of ${plural(cases.size, "case")}${ofNeighbours}.`,
     ...(before?.valid ? [] : ["It has no usable earlier version, so it was compared with not having it."]),
   ];
 }

@@ -36,7 +36,7 @@ export function* decide(input: GateInput): Plan<Ask, GateResult> {
   const gain = (): Cause => (proof.kind === "gain" ? { kind: "gain", cells: indexes(mended()) } : { kind: proof.kind });
 
   function finish(verdict: GateResult["verdict"], causes: Cause[], trade = false): GateResult {
-    if (verdict !== "regressed") trials.haltIfLopsided();
+    if (verdict !== "regressed") trials.haltOnUnevenErrors();
     const { halt, steady } = trials;
     const nats = Math.log(Math.max(1, bet.threshold / (bet.value || 1)));
     const toProve = Math.ceil(nats * TRIALS_PER_NAT[steady ? "steady" : "varying"]);

@@ -4,11 +4,11 @@ import { type Cell, comparable, flawless, indexes, unreachable, withChecks } fro
 import { size, sum } from "./count.js";
 import { gotEasier } from "./drift.js";
 import { findErosion, looksEroded } from "./erosion.js";
-import { missable } from "./missable.js";
 import { movesIn } from "./moves.js";
 import type { Plan } from "./plan.js";
 import { type Single, Trials } from "./trials.js";
 import type { Ask, Cause, GuardInput, GuardResult } from "./types.js";
+import { unseenLoss } from "./unseen-loss.js";
 
 /** What the guard usually spends on a cell of a model that varies, from the benchmark. */
 export const USUAL_PER_CELL = 5;
@@ -108,12 +108,12 @@ export function resultOf(trials: Trials, { broke, eroded, retried }: Losses): Gu
 
 /** The result of a search that found `loss`, or none. */
 export function conclude(trials: Trials, loss: Cause | null, retried: readonly Cell[]): GuardResult {
-  if (!loss) trials.haltIfLopsided();
+  if (!loss) trials.haltOnUnevenErrors();
   const skipped = indexes(trials.cells.filter(unreachable));
   const result = { retried: indexes(retried), skipped, missable: null, trialsToSettle: null };
   if (trials.halt) {
     return { ...result, verdict: "inconclusive", causes: [trials.halt], trialsToSettle: trialsToGuard(trials) };
   }
   if (loss) return { ...result, verdict: "regressed", causes: [loss] };
-  return { ...result, verdict: "held", causes: [], missable: missable(trials.cells.filter(comparable)) };
+  return { ...result, verdict: "held", causes: [], missable: unseenLoss(trials.cells.filter(comparable)) };
 }

@@ -1,9 +1,9 @@
 import { type Random, seeded, shuffled } from "../util/random.js";
 import { type Cell, comparable, flawless, indexes, type Side, toCells } from "./cell.js";
 import { addTo, agrees, size, sum, valueIn } from "./count.js";
-import { lopsided } from "./lopsided.js";
 import type { Observation, Plan } from "./plan.js";
 import type { Ask, Cause, GuardInput, Repeats } from "./types.js";
+import { withUnevenErrors } from "./uneven-errors.js";
 
 const DEFAULT_WIDTH = 8;
 const LOST_IN_ONE_CELL = 6;
@@ -122,9 +122,9 @@ export class Trials {
   }
 
   /** Called before a verdict: errors that fall mostly on one side void it. */
-  haltIfLopsided(): void {
+  haltOnUnevenErrors(): void {
     if (this.halt) return;
-    const cells = lopsided(this.cells.filter(comparable));
+    const cells = withUnevenErrors(this.cells.filter(comparable));
     if (cells.length > 0) this.halt = { kind: "errors", cells: indexes(cells) };
   }
 

@@ -38,7 +38,7 @@ export async function worthTesting(
 export function authorOf(run: Run, improver: Improver, history: History, screen: HeldoutScreen): Author {
   const { root, ledger, config } = run.project;
   const setbacks = ({ baseline, rulings }: Climb): Setback[] => [
-    ...setbacksOf(history, baseline.subject, screen).filter(({ record }) => !rulings.has(record?.candidate ?? "")),
+    ...setbacksOf(history, baseline.underTest, screen).filter(({ record }) => !rulings.has(record?.candidate ?? "")),
     ...[...rulings.values()].flatMap(setbackOf),
   ];
 
@@ -58,13 +58,13 @@ export function authorOf(run: Run, improver: Improver, history: History, screen:
       const { name: skill, head, attempts: attempt } = climb;
       // A fresh clone has the outcomes of earlier trials, but few of their transcripts.
       const unseen = climb.failing.filter(
-        (cell) => !head.side.trials(cell).some(({ kept, outcome }) => kept && outcome === "fail"),
+        (cell) => !head.variant.trials(cell).some(({ kept, outcome }) => kept && outcome === "fail"),
       );
       if (unseen.length > 0)
         await run.trials(
           skill,
           "measure",
-          unseen.map((cell) => ({ side: head.side, cell })),
+          unseen.map((cell) => ({ variant: head.variant, cell })),
         );
       const rejected = await Promise.all(setbacks(climb).map((setback) => attemptOf(climb, setback)));
       const brief = screen.brief(briefOf(root, climb, rejected, repair));
@@ -92,7 +92,7 @@ export function authorOf(run: Run, improver: Improver, history: History, screen:
       return reply.proposals;
     },
 
-    vet(climb, { skill, side }, proposal) {
+    vet(climb, { skill, variant }, proposal) {
       const stacked = [...climb.ready, ...climb.stack].map(({ draft }) => ({
         proposal: draft.proposal,
         version: null,
@@ -101,10 +101,10 @@ export function authorOf(run: Run, improver: Improver, history: History, screen:
       const vetting = vetProposal({
         skill,
         proposal,
-        cases: climb.baseline.subject.suite.cases.filter((each) => each.set === "regression"),
+        cases: climb.baseline.underTest.suite.cases.filter((each) => each.set === "regression"),
         earlier: [...barred(setbacks(climb), skill.version), ...stacked],
         maxEditChars: config.gate.maxEditChars,
-        neverLoaded: triggersOf(side, climb.visible)?.recall === 0,
+        neverLoaded: triggersOf(variant, climb.visible)?.recall === 0,
       });
       return worthTesting(run.project, history, screen, skill, vetting);
     },

@@ -5,9 +5,9 @@ import { loadTranscript } from "../ledger/transcripts.js";
 import { cellsOfLoss } from "../night/blame.js";
 import type { Climb, Ruling } from "../night/climb.js";
 import { casesIn } from "../night/judge.js";
-import type { Cell } from "../project/subject.js";
-import type { Side } from "../run/side.js";
+import type { Cell } from "../project/under-test.js";
 import { triggersOf } from "../run/summary.js";
+import type { Variant } from "../run/variant.js";
 
 const PASSING_SHOWN = 60;
 const ATTEMPTS_SHOWN = 24;
@@ -21,10 +21,10 @@ export function briefOf(root: string, climb: Climb, rejected: Attempt[], repair?
   const { proposal } = repair?.step.draft ?? {};
   return {
     skill: head.skill,
-    failures: examplesOf(root, head.side, failing, "fail"),
+    failures: examplesOf(root, head.variant, failing, "fail"),
     passing: examplesOf(
       root,
-      head.side,
+      head.variant,
       passing.filter((cell) => shown.has(cell)),
       "pass",
     ),
@@ -34,23 +34,23 @@ export function briefOf(root: string, climb: Climb, rejected: Attempt[], repair?
         repair: {
           proposal,
           mended: casesIn(repair.finding, "gain", "regression"),
-          broke: examplesOf(root, repair.step.side, cellsOfLoss(repair.finding), "fail"),
+          broke: examplesOf(root, repair.step.variant, cellsOfLoss(repair.finding), "fail"),
         },
       }),
     attempt: climb.attempts,
-    neverLoaded: triggersOf(head.side, visible)?.recall === 0,
+    neverLoaded: triggersOf(head.variant, visible)?.recall === 0,
     maxEditChars: climb.source.config.gate.maxEditChars,
   };
 }
 
-export function examplesOf(root: string, side: Side, cells: Cell[], outcome: "pass" | "fail"): Example[] {
+export function examplesOf(root: string, variant: Variant, cells: Cell[], outcome: "pass" | "fail"): Example[] {
   return cells.flatMap((cell) => {
-    const trial = side.trials(cell).find((each) => each.outcome === outcome && each.kept);
+    const trial = variant.trials(cell).find((each) => each.outcome === outcome && each.kept);
     const graded = cell.name.set === "regression" && trial?.transcript && loadTranscript(root, trial.transcript);
     if (!graded) return [];
     const arm = cell.name.arm === "together" ? "together" : "alone";
     return exampleOf(
-      { case: cell.case, arm, expected: cell.case.checks.map(describeCheck), ...side.count(cell) },
+      { case: cell.case, arm, expected: cell.case.checks.map(describeCheck), ...variant.count(cell) },
       graded,
     );
   });

@@ -2,11 +2,11 @@ import type { Mode } from "../core/candidate.js";
 import type { Arm } from "../core/evidence.js";
 import type { Case } from "../core/suite.js";
 import { didYouMean } from "../parse/suggest.js";
-import { type Cell, cellsOf, type Subject } from "../project/subject.js";
+import { type Cell, cellsOf, type SkillUnderTest } from "../project/under-test.js";
 import { requireBudget } from "../run/estimate.js";
 import { fill, type Measured, recordMeasurement } from "../run/measure.js";
 import type { Run } from "../run/run.js";
-import { Side } from "../run/side.js";
+import { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
 
 export interface Selection {
@@ -17,7 +17,7 @@ export interface Selection {
 }
 
 export interface Evaluation {
-  subject: Subject;
+  underTest: SkillUnderTest;
   cells: Cell[];
   mode: Mode;
 }
@@ -34,15 +34,15 @@ export function caseFilter(all: Case[], { cases = [], tags = [] }: Omit<Selectio
   return (item) => whole || cases.includes(item.id) || item.tags.some((tag) => tags.includes(tag));
 }
 
-export function planEvaluations(subjects: Subject[], selection: Selection): Evaluation[] {
-  const all = subjects.flatMap(({ suite }) => suite.cases);
+export function planEvaluations(skills: SkillUnderTest[], selection: Selection): Evaluation[] {
+  const all = skills.flatMap(({ suite }) => suite.cases);
   const isChosen = caseFilter(all, selection);
   const mode: Mode = selection.cases?.length || selection.tags?.length ? "manual" : "eval";
-  return subjects
-    .map((subject) => ({
-      subject,
+  return skills
+    .map((underTest) => ({
+      underTest,
       mode,
-      cells: cellsOf(subject, selection.arms, subject.suite.cases.filter(isChosen)),
+      cells: cellsOf(underTest, selection.arms, underTest.suite.cases.filter(isChosen)),
     }))
     .filter(({ cells }) => cells.length > 0);
 }
@@ -57,15 +57,15 @@ export async function evaluate(
     evaluations.flatMap(({ cells }) => cells),
     "this evaluation",
   );
-  for (const { subject } of run.project.config.judge ? [] : evaluations) {
-    if (subject.suite.cases.some(({ checks }) => checks.some(({ kind }) => kind !== "judge"))) continue;
-    const message = `${subject.skill.name} has no scripted check and there is no \`judge\`, so its answers will be paid for and not graded.`;
+  for (const { underTest } of run.project.config.judge ? [] : evaluations) {
+    if (underTest.suite.cases.some(({ checks }) => checks.some(({ kind }) => kind !== "judge"))) continue;
+    const message = `${underTest.skill.name} has no scripted check and there is no \`judge\`, so its answers will be paid for and not graded.`;
     run.emit({ type: "note", level: "warning", message });
   }
-  return run.each(evaluations, async ({ subject, cells, mode }) => {
-    const side = new Side();
-    await fill(run, subject.skill.name, side, cells);
-    const measured = await recordMeasurement(run, subject, side, cells, mode);
-    return { name: subject.skill.name, version: subject.skill.version, ...measured };
+  return run.each(evaluations, async ({ underTest, cells, mode }) => {
+    const variant = new Variant();
+    await fill(run, underTest.skill.name, variant, cells);
+    const measured = await recordMeasurement(run, underTest, variant, cells, mode);
+    return { name: underTest.skill.name, version: underTest.skill.version, ...measured };
   });
 }

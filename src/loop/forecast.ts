@@ -18,10 +18,10 @@ export async function forecast(
   const cells = due.flatMap(({ baseline }) => baseline.own);
   const each = costOfTrial(project, cells);
   const cap = trialsFor(budget, each).trials;
-  const nameOf = ({ baseline }: Planned): string => baseline.subject.skill.name;
+  const nameOf = ({ baseline }: Planned): string => baseline.underTest.skill.name;
   const neighbours = await neighboursOf(
     project,
-    due.map(({ baseline }) => baseline.subject.skill),
+    due.map(({ baseline }) => baseline.underTest.skill),
   );
   // Until a night has shown otherwise, only a model at temperature 0 is taken for steady.
   const isSteady = (one?: Planned): boolean =>

@@ -1,7 +1,7 @@
 import { dollars } from "../core/format.js";
 import type { Stop } from "../core/record.js";
 import type { Funds } from "../night/purse.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import { costOfTrial, measuredCost, type TrialCost, trialsFor } from "../run/estimate.js";
 import type { Run } from "../run/run.js";
 import { plural } from "../util/text.js";

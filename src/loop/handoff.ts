@@ -34,11 +34,11 @@ export function endOf(
   night: { bound: Stop | null; waits?: "budget" | "errors" | "suite" },
 ): Omit<Looped, "verdicts"> {
   const { name, baseline, end } = climb;
-  const { side } = climb.floor;
+  const { variant } = climb.floor;
   const regression = baseline.own.filter((cell) => cell.name.set === "regression");
-  const failing = regression.filter((cell) => isFailing(side, cell));
-  const unmeasured = baseline.own.filter((cell) => !isMeasured(side, cell));
-  const ungraded = baseline.own.every((cell) => rateOf(side, cell) === null);
+  const failing = regression.filter((cell) => isFailing(variant, cell));
+  const unmeasured = baseline.own.filter((cell) => !isMeasured(variant, cell));
+  const ungraded = baseline.own.every((cell) => rateOf(variant, cell) === null);
   const open = [...climb.rulings.values()].filter(({ verdict }) => verdict === "inconclusive");
   const causes = open.flatMap(({ finding }) => finding?.result.causes.map(({ kind }) => kind) ?? []);
   const unfinished = failing.length > 0 || unmeasured.length > 0 || ungraded || open.length > 0;
@@ -50,13 +50,13 @@ export function endOf(
   const unknown =
     unmeasured.length > 0
       ? `${listed([...new Set(unmeasured.map((cell) => cell.name.case))])} could not be measured.`
-      : whyUngraded(run.project, baseline.subject.suite);
+      : whyUngraded(run.project, baseline.underTest.suite);
   const waiting = open.at(-1) && `${open.at(-1)?.step.candidate} has no verdict yet. ${open.at(-1)?.reasons[0]}`;
   const why =
     unmeasured.length > 0 || ungraded ? unknown : (waiting ?? end?.reason ?? (cut ? "" : "Some cases still fail."));
   const reason = [cut && STOPPED[cut], why].filter(Boolean).join(" ");
 
-  const hidden = baseline.own.filter((cell) => cell.name.set === "heldout" && isFailing(side, cell));
+  const hidden = baseline.own.filter((cell) => cell.name.set === "heldout" && isFailing(variant, cell));
   const remark = `Held-out cases still fail (${listed([...new Set(hidden.map((cell) => cell.name.case))])}), and the improver may not see them. Write a regression case like them.`;
   return {
     skill: name,
@@ -71,9 +71,9 @@ export function endOf(
 /** What the owner needs to go on from where the night could not. */
 function handoffOf({ project }: Run, climb: Climb, verdicts: LedgerRecord<"verdict">[], reason: string): Handoff {
   const { name, baseline, floor } = climb;
-  const failing = baseline.own.filter((cell) => cell.name.set === "regression" && isFailing(floor.side, cell));
+  const failing = baseline.own.filter((cell) => cell.name.set === "regression" && isFailing(floor.variant, cell));
   const once = failing.filter((cell) => failing.find((other) => other.case === cell.case) === cell);
-  const failures = examplesOf(project.root, floor.side, once, "fail");
+  const failures = examplesOf(project.root, floor.variant, once, "fail");
   const unseen = once.filter((cell) => !failures.some((failure) => failure.case === cell.case));
   const count = (verdict: string): number => verdicts.filter((record) => record.verdict === verdict).length;
   const beyondWording = count("no-gain") >= FRUITLESS || (climb.end?.kind === "gave-up" && count("no-gain") > 0);
@@ -88,7 +88,7 @@ function handoffOf({ project }: Run, climb: Climb, verdicts: LedgerRecord<"verdi
     verdicts.length > 0 &&
       count("invalid") === verdicts.length &&
       "No proposal was valid, so wording has not been tested. Try a stronger improver.",
-    triggersOf(floor.side, baseline.own)?.recall === 0 &&
+    triggersOf(floor.variant, baseline.own)?.recall === 0 &&
       "The agent never loaded the skill. Its description must say when to use it.",
     causes.some(({ kind }) => kind === "worse-than-without") &&
       `The agent does better with no skill at all. Perhaps ${name} should go.`,

@@ -4,7 +4,7 @@ import { type LedgerRecord, RecordBody } from "../core/record.js";
 import { guardLibrary } from "../night/library.js";
 import type { Run } from "../run/run.js";
 import type { Baseline } from "../verdict/baseline.js";
-import { consulted, guardSides } from "../verdict/compare.js";
+import { consulted, guardChange } from "../verdict/compare.js";
 import { reasonsOf } from "../verdict/reasons.js";
 import { neighboursOf } from "./neighbours.js";
 import { climbFrom } from "./start.js";
@@ -18,7 +18,7 @@ export const unguardedPart = ({ guardedIn, notes, trade }: VerdictRecord): boole
 export async function guardPart(run: Run, baseline: Baseline, stack: VerdictRecord[]): Promise<VerdictRecord | null> {
   const climb = climbFrom(run, baseline, stack);
   const comparison = climb.comparison(climb.active, climb.floor);
-  const own = await guardSides(run, climb.name, comparison);
+  const own = await guardChange(run, climb.name, comparison);
   const entries = own.verdict === "held" ? [{ active: climb.active.skill, steps: climb.ready.slice(-1) }] : [];
   const library = await guardLibrary(run, await neighboursOf(run.project, [climb.active.skill]), entries);
   if (own.verdict === "inconclusive" || library.waiting.size > 0) return null;

@@ -62,7 +62,7 @@ export async function propose(
   candidate: Skill,
   { author, why }: Pick<Draft, "author" | "why">,
 ): Promise<VerdictRecord> {
-  const { skill, bindings } = baseline.subject;
+  const { skill, bindings } = baseline.underTest;
   const history = new History(run.history, run.project.skills);
   const same = [...history.verdicts.values()].findLast(
     (record) => record.skill === skill.name && record.base === skill.version && record.version === candidate.version,
@@ -78,15 +78,15 @@ export async function propose(
 /** The rules for a change to the active skill that no improver wrote. It throws if the change holds a held-out case. */
 export async function vetByHand(
   { project, history: records }: Run,
-  { subject }: Baseline,
+  { underTest }: Baseline,
   candidate: Skill,
 ): Promise<Vetting> {
-  const { skill: base, suite } = subject;
+  const { skill: base, suite } = underTest;
   const screen = await screenOf(project);
   requireNoHeldoutCopy(base, candidate, screen);
   const history = new History(records, project.skills);
   const cases = suite.cases.filter((each) => each.set === "regression");
-  const earlier = barred(setbacksOf(history, subject, screen), base.version);
+  const earlier = barred(setbacksOf(history, underTest, screen), base.version);
   return worthTesting(project, history, screen, base, vetHandwritten({ base, candidate, cases, earlier }));
 }
 
@@ -98,25 +98,25 @@ export async function gateDraft(
   below: VerdictRecord[] = [],
 ): Promise<VerdictRecord> {
   const { project } = run;
-  const { subject, own } = baseline;
-  requireActive(project, subject.skill);
+  const { underTest, own } = baseline;
+  requireActive(project, underTest.skill);
   const earlier = new History(run.history, project.skills).verdicts.get(draft.id ?? "");
-  if (earlier && isFinal(project, earlier) && movedBindings(earlier.bindings, subject.bindings).length === 0) {
+  if (earlier && isFinal(project, earlier) && movedBindings(earlier.bindings, underTest.bindings).length === 0) {
     const message = `Nothing has changed since ${earlier.candidate} was dropped, so its verdict stands. \`ratchet adopt --force\` overrules it.`;
     run.emit({ type: "note", level: "info", message });
     return earlier;
   }
-  const release = takeSkillLock(project, subject.skill);
+  const release = takeSkillLock(project, underTest.skill);
   try {
     const climb = climbFrom(run, baseline, below);
-    const step = climb.stepOf(climb.floor, { ...draft, proof: earlier && proofOf(earlier, subject) });
-    const neighbours = await neighboursOf(project, [subject.skill]);
+    const step = climb.stepOf(climb.floor, { ...draft, proof: earlier && proofOf(earlier, underTest) });
+    const neighbours = await neighboursOf(project, [underTest.skill]);
     const valid = draft.vetting.problems.length === 0;
     if (valid) {
-      const surveyed = own.every((cell) => isMeasured(climb.floor.side, cell));
+      const surveyed = own.every((cell) => isMeasured(climb.floor.variant, cell));
       if (!surveyed) run.require(costsOf(baseline, run.config.repeats, true).survey, `measuring ${climb.name}`);
       await survey(climb);
-      if (below.length === 0) await recordMeasurement(run, subject, climb.active.side, own, "eval", 1);
+      if (below.length === 0) await recordMeasurement(run, underTest, climb.active.variant, own, "eval", 1);
       climb.stack.push(step);
       await ascend(climb, AS_GIVEN);
     } else climb.rule(step, "invalid", null);

@@ -63,16 +63,16 @@ export async function recordNight(
   };
   const joints = guards.verdicts.flatMap(({ held, conflicts }) => [
     ...held
-      .map((group) => group.filter((entry) => companyOf(guards, entry.active.name, group).length > 0))
+      .map((group) => group.filter((entry) => neighboursIn(guards, entry.active.name, group).length > 0))
       .flatMap((group) => (group.length > 1 ? joint(group, "held", []) : [])),
     ...conflicts.map(({ entries, loss }) => joint(entries, "regressed", reasonsOf(loss.result, loss.comparison))),
   ]);
   return { verdicts, joints };
 }
 
-function companyOf({ neighbours }: Guards, skill: string, group: Entry[]): Entry[] {
-  const company = neighbours.find(({ name }) => name === skill)?.company;
-  return group.filter(({ active }) => active.name !== skill && company?.has(active.name));
+function neighboursIn({ neighbours }: Guards, skill: string, group: Entry[]): Entry[] {
+  const shipsWith = neighbours.find(({ name }) => name === skill)?.shipsWith;
+  return group.filter(({ active }) => active.name !== skill && shipsWith?.has(active.name));
 }
 
 interface Context {
@@ -94,12 +94,12 @@ async function recordRuling(context: Context, climb: Climb, ruling: Ruling): Pro
   const changes = vetting.skill ? changesBetween(step.base.skill.files, vetting.skill.files) : [];
   const sandbox = await run.roles.sandbox();
   const others = guards.neighbours.filter(
-    (other) => other.name !== name && other.company.has(name) && other.cells.length > 0,
+    (other) => other.name !== name && other.shipsWith.has(name) && other.cells.length > 0,
   );
   const evidence = finding && fullEvidence(run, climb, ruling, open ? others : []);
   const guarded = new Set(others.map((other) => other.name));
-  const loaded = baseline.own.flatMap((cell) => step.side.trials(cell).flatMap((trial) => trial.loaded ?? []));
-  const bindings = run.bound(baseline.subject.bindings);
+  const loaded = baseline.own.flatMap((cell) => step.variant.trials(cell).flatMap((trial) => trial.loaded ?? []));
+  const bindings = run.bound(baseline.underTest.bindings);
 
   const body: BodyOf<"verdict"> = {
     type: "verdict",
@@ -117,7 +117,7 @@ async function recordRuling(context: Context, climb: Climb, ruling: Ruling): Pro
     limits: finding && evidence ? limitsOf(evidence, baseline, finding.comparison, guarded, sandbox) : [],
     proof: ruling.proof ?? null,
     consulted: [
-      ...consulted({ cells: baseline.own, candidate: step.side }),
+      ...consulted({ cells: baseline.own, candidate: step.variant }),
       ...(open || ruling.harm ? context.wear() : []),
     ],
     trials: step.trials,
@@ -169,7 +169,7 @@ function guardedWith(guards: Guards, { name }: Climb, step: Step): Pick<VerdictR
   const group = guards.verdicts
     .flatMap(({ held }) => held)
     .find((entries) => entries.some(({ steps }) => steps.includes(step)));
-  const beside = companyOf(guards, name, group ?? []).map(({ active, steps }) => [
+  const beside = neighboursIn(guards, name, group ?? []).map(({ active, steps }) => [
     active.name,
     [active, steps.at(-1)?.skill ?? active].map(({ version }) => boundHash(version)),
   ]);

@@ -6,7 +6,7 @@ import type { HeldoutScreen } from "../improver/heldout.js";
 import type { Earlier } from "../improver/rules.js";
 import type { Ruling } from "../night/climb.js";
 import { casesIn } from "../night/judge.js";
-import type { Subject } from "../project/subject.js";
+import type { SkillUnderTest } from "../project/under-test.js";
 
 /** A change that was dropped or rejected, and why, in words that an improver may hear. */
 export interface Setback extends Earlier, Omit<Attempt, "patch"> {
@@ -22,7 +22,7 @@ export const ownersWord = ({ type, reason }: { type: string; reason: string }, s
  * The owner's rejections stand for good. The gate's stand while the suite and the agent do, since other cases or
  * another model may judge a change differently. An inconclusive verdict judged nothing.
  */
-export function setbacksOf(history: History, { skill, bindings }: Subject, screen: HeldoutScreen): Setback[] {
+export function setbacksOf(history: History, { skill, bindings }: SkillUnderTest, screen: HeldoutScreen): Setback[] {
   return [...history.verdicts.values()]
     .filter((record) => record.skill === skill.name)
     .flatMap((record): Setback[] => {

@@ -6,7 +6,7 @@ import { type LedgerRecord, recordsOf } from "../core/record.js";
 import { Climb, type Step } from "../night/climb.js";
 import { queuedStack } from "../project/queue.js";
 import { rebuilt } from "../project/stored-changes.js";
-import type { Subject } from "../project/subject.js";
+import type { SkillUnderTest } from "../project/under-test.js";
 import type { Run } from "../run/run.js";
 import type { Baseline, Version } from "../verdict/baseline.js";
 
@@ -18,7 +18,7 @@ export const onlyNeighboursMoved = (then: Bindings, now: Bindings): boolean =>
 
 /** A climb on top of these queued candidates. */
 export function climbFrom(run: Run, baseline: Baseline, queued: VerdictRecord[]): Climb {
-  const climb = new Climb(run, baseline, proofsOn(run.history, baseline.subject));
+  const climb = new Climb(run, baseline, proofsOn(run.history, baseline.underTest));
   climb.ready = stepsOf(run, climb, climb.active, queued);
   return climb;
 }
@@ -30,21 +30,24 @@ export function stepsOf({ project }: Run, climb: Climb, below: Version, records:
     const base = steps.at(-1) ?? below;
     const { candidate: id, author, why, proposal, replaces, notes } = record;
     const vetting = { skill: rebuilt(project.ledger, base.skill, record), problems: [], notes };
-    const draft = { id, author, why, proposal, replaces, vetting, proof: proofOf(record, climb.baseline.subject) };
+    const draft = { id, author, why, proposal, replaces, vetting, proof: proofOf(record, climb.baseline.underTest) };
     steps.push({ ...climb.stepOf(base, draft), proved: record.proof !== null || !record.guardedIn });
   }
   return steps;
 }
 
 /** Under another suite or model, a proof starts anew. */
-export function proofOf({ proof, bindings }: VerdictRecord, subject: Subject): VerdictRecord["proof"] {
-  return proof && !onlyNeighboursMoved(bindings, subject.bindings) ? { ...proof, pairs: 0 } : proof;
+export function proofOf({ proof, bindings }: VerdictRecord, underTest: SkillUnderTest): VerdictRecord["proof"] {
+  return proof && !onlyNeighboursMoved(bindings, underTest.bindings) ? { ...proof, pairs: 0 } : proof;
 }
 
 /** A skill's current queue, and on top of it the newest stack that is unfinished or stale. Both oldest first. */
-export function openStacks(history: History, subject: Subject): { queued: VerdictRecord[]; carried: VerdictRecord[] } {
-  const { skill, bindings } = subject;
-  const queued = queuedStack(history, subject);
+export function openStacks(
+  history: History,
+  underTest: SkillUnderTest,
+): { queued: VerdictRecord[]; carried: VerdictRecord[] } {
+  const { skill, bindings } = underTest;
+  const queued = queuedStack(history, underTest);
   const isOpen = (record: VerdictRecord): boolean =>
     history.isWaiting(record) ||
     (record.verdict === "inconclusive" &&
@@ -65,7 +68,7 @@ export function openStacks(history: History, subject: Subject): { queued: Verdic
 }
 
 /** How many proofs have been begun on the active version. Earlier releases did not number them, and count once a run. */
-function proofsOn(records: LedgerRecord[], { skill }: Subject): number {
+function proofsOn(records: LedgerRecord[], { skill }: SkillUnderTest): number {
   const isOn = (record: LedgerRecord<"verdict" | "loop">): boolean => record.bindings.skill === skill.version;
   const proofs = recordsOf(records, "verdict").filter((record) => isOn(record) && record.proof?.pairs);
   return Math.max(

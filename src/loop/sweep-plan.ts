@@ -4,7 +4,7 @@ import { type LedgerRecord, recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { Climb } from "../night/climb.js";
 import type { Project } from "../project/project.js";
-import { subjectOf } from "../project/subject.js";
+import { skillUnderTest } from "../project/under-test.js";
 import type { Run } from "../run/run.js";
 import { RatchetError } from "../util/errors.js";
 import { type Baseline, baselineOf } from "../verdict/baseline.js";
@@ -50,9 +50,9 @@ export async function planSweep(project: Project, records: LedgerRecord[], names
       if (names.length === 0 && !(await project.suite(skill))?.cases.length) continue;
       // It throws for a skill that cannot be used, and for a name that two folders share unless the owner chose one.
       const usable = project.skill(skill.valid && names.length === 0 ? skill.name : skill.path);
-      const baseline = baselineOf(project, await subjectOf(project, usable));
-      const { bindings } = baseline.subject;
-      const { queued, carried } = openStacks(history, baseline.subject);
+      const baseline = baselineOf(project, await skillUnderTest(project, usable));
+      const { bindings } = baseline.underTest;
+      const { queued, carried } = openStacks(history, baseline.underTest);
       const [loop, measurement] = [loops.get(skill.name), measurements.get(skill.name)];
       const version = queued.at(-1)?.version ?? skill.version;
       const rest = names.length === 0 && carried.length === 0 && restOf(bindings, version, loop, measurement);
@@ -86,7 +86,7 @@ export async function planSweep(project: Project, records: LedgerRecord[], names
 }
 
 export function driftOf(run: Run, { name, baseline, floor, failing }: Climb): Drift[] {
-  const now = run.bound(baseline.subject.bindings);
+  const now = run.bound(baseline.underTest.bindings);
   const earlier = recordsOf(run.history, "measurement").findLast((record) => record.skill === name && record.whole);
   if (!earlier || floor.candidate || failing.length === 0 || earlier.bindings.skill !== now.skill) return [];
   const cells = run.project.ledger.open(earlier).detail.cells.filter((cell) => cell.arm !== "without");

@@ -161,9 +161,9 @@ async function surveyed(run: Run, { climb, due, notes }: Opened): Promise<void> 
   if (searched?.steady) run.book.credit(name, SURVEY_REPEATS);
   await survey(climb);
   if (floor.candidate) notes.push(`It went on from ${floor.candidate}, which still waits in the queue.`);
-  else notes.push(...(await recordMeasurement(run, baseline.subject, floor.side, baseline.own, "eval", 1)).notes);
+  else notes.push(...(await recordMeasurement(run, baseline.underTest, floor.variant, baseline.own, "eval", 1)).notes);
   // Said at once, since the improver is about to be held to the description.
-  if (triggersOf(floor.side, baseline.own)?.recall === 0) {
+  if (triggersOf(floor.variant, baseline.own)?.recall === 0) {
     run.emit({
       type: "note",
       level: "warning",
@@ -187,9 +187,9 @@ function close(
   const end = endOf(run, climb, tonight, night);
   const { outcome, stopped, handoff } = end;
   run.emit({ type: "phase", skill: name, phase: "done" });
-  if (baseline.own.some((cell) => isMeasured(floor.side, cell))) {
+  if (baseline.own.some((cell) => isMeasured(floor.variant, cell))) {
     const candidates = tonight.map(({ candidate }) => candidate);
-    const bindings = run.bound(baseline.subject.bindings);
+    const bindings = run.bound(baseline.underTest.bindings);
     const { version } = floor.skill;
     run.record({
       type: "loop",
@@ -211,9 +211,9 @@ function close(
 
 /** Whether stacks that were queued one by one have yet to be guarded together. */
 function lacksJoint(history: History, climbs: Climb[]): boolean {
-  const waiting = climbs.filter(({ ready, baseline }) => ready.length > 0 && baseline.subject.deployments.length > 0);
+  const waiting = climbs.filter(({ ready, baseline }) => ready.length > 0 && baseline.underTest.deployments.length > 0);
   const meets = (one: Climb): boolean =>
-    waiting.some(({ name }) => Object.hasOwn(one.baseline.subject.bindings.neighbours, name) && name !== one.name);
+    waiting.some(({ name }) => Object.hasOwn(one.baseline.underTest.bindings.neighbours, name) && name !== one.name);
   const isCovered = ({ floor }: Climb): boolean =>
     history.jointsOf(floor.candidate ?? "").some(({ verdict }) => verdict !== "inconclusive");
   return waiting.some((climb) => meets(climb) && !isCovered(climb));
@@ -232,7 +232,7 @@ async function guardParts(run: Run, plan: SweepPlan, purse: Purse, climbs: Climb
 
 function rested({ baseline, loop, queued }: SweepPlan["resting"][number]): Swept {
   const { outcome = "nothing-to-fix", handoff = null } = loop ?? {};
-  const skill = baseline.subject.skill.name;
+  const skill = baseline.underTest.skill.name;
   return {
     skill,
     outcome,

@@ -3,7 +3,7 @@ import type { Config } from "../core/config.js";
 import { isJunk } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import { type Overrides, openProject, type Project } from "../project/project.js";
-import { subjectOf } from "../project/subject.js";
+import { skillUnderTest } from "../project/under-test.js";
 import { pickSkill } from "../skill/find.js";
 import { RatchetError } from "../util/errors.js";
 import { isInside } from "../util/files.js";
@@ -53,7 +53,7 @@ async function targetOf(project: Project, asked: string, named: boolean, needed:
     const found = pickSkill(project.skills, asked);
     name = found.name;
     if (!named && !(await project.suite(found))) return null;
-    const { skill, suite, bindings } = await subjectOf(project, project.skill(asked));
+    const { skill, suite, bindings } = await skillUnderTest(project, project.skill(asked));
     if (suite.settings.product) needed.push(suite.settings.product.contract);
     // Neighbours are left out, or one save would pay for every skill. So is `answered`, which a check itself changes.
     const { neighbours: _neighbours, deployments: _deployments, answered: _answered, ...own } = bindings;

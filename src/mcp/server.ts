@@ -43,7 +43,7 @@ export function createServer(root: string, version: string): Server {
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
   });
 
-  async function fromProject<T>(work: (project: Project) => T): Promise<T> {
+  async function fromProject<T>(work: (project: Project) => Promise<T>): Promise<T> {
     try {
       return await withSafeErrors(async () => work(await openProject(root)));
     } catch (error) {

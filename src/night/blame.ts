@@ -1,5 +1,5 @@
 import type { GuardResult } from "../gate/types.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import type { Finding } from "./climb.js";
 
 export type Guarded = Finding & { result: GuardResult };

@@ -3,9 +3,9 @@ import type { Proposal } from "../core/proposal.js";
 import type { Proof } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { Vetting } from "../improver/rules.js";
-import type { Cell } from "../project/subject.js";
-import { Side } from "../run/side.js";
+import type { Cell } from "../project/under-test.js";
 import type { Source } from "../run/source.js";
+import { Variant } from "../run/variant.js";
 import { groupBy } from "../util/group.js";
 import { hashOf, short } from "../util/hash.js";
 import { type Baseline, isFailing, isMeasured, type Version } from "../verdict/baseline.js";
@@ -87,7 +87,7 @@ export class Climb {
     readonly baseline: Baseline,
     public proofs = 0,
   ) {
-    const { skill } = baseline.subject;
+    const { skill } = baseline.underTest;
     this.name = skill.name;
     this.active = this.versionOf(skill, null);
   }
@@ -108,10 +108,10 @@ export class Climb {
 
   /** One cell for each regression case, for the search: alone, unless the case has failed only in company. */
   get visible(): Cell[] {
-    const sides = [...this.stack.toReversed(), this.floor].map(({ side }) => side);
-    const fails = (cell: Cell): boolean => sides.some((side) => isFailing(side, cell));
+    const variants = [...this.stack.toReversed(), this.floor].map(({ variant }) => variant);
+    const fails = (cell: Cell): boolean => variants.some((variant) => isFailing(variant, cell));
     const failsNow = (cell: Cell): boolean =>
-      isFailing(sides.find((side) => isMeasured(side, cell)) ?? this.head.side, cell);
+      isFailing(variants.find((variant) => isMeasured(variant, cell)) ?? this.head.variant, cell);
     const regression = this.baseline.own.filter((cell) => cell.name.set === "regression");
     return [...groupBy(regression, (cell) => [cell.name.case]).values()].flatMap(
       (arms) => (arms.some(fails) && arms[0] && !fails(arms[0]) ? arms.find(failsNow) : undefined) ?? arms[0] ?? [],
@@ -119,11 +119,11 @@ export class Climb {
   }
 
   get failing(): Cell[] {
-    return this.visible.filter((cell) => isFailing(this.head.side, cell));
+    return this.visible.filter((cell) => isFailing(this.head.variant, cell));
   }
 
   versionOf<Id extends string | null>(skill: Skill, candidate: Id): Version & { candidate: Id } {
-    return { skill, side: new Side([skill], this.source.book), candidate };
+    return { skill, variant: new Variant([skill], this.source.book), candidate };
   }
 
   stepOf(base: Version, draft: Draft): Step {
@@ -138,9 +138,9 @@ export class Climb {
     return {
       changed: [[base.skill, candidate.skill]],
       cells,
-      base: base.side,
-      candidate: candidate.side,
-      bare: { cells: this.baseline.bare, side: this.active.side },
+      base: base.variant,
+      candidate: candidate.variant,
+      bare: { cells: this.baseline.bare, variant: this.active.variant },
       seen: () => this.source.book.repeatsOf(this.name),
     };
   }

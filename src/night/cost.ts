@@ -44,8 +44,8 @@ export const highCost = ({ survey, attempt, proof }: Costs, attempts: number): n
 /** The guard of the library, with a stack for each of these skills. */
 export function libraryCost(neighbours: Neighbour[], stacks: string[], steady: boolean): number {
   let cells = 0;
-  for (const { name, company, cells: own } of neighbours) {
-    const reached = stacks.some((other) => other !== name && company.has(other));
+  for (const { name, shipsWith, cells: own } of neighbours) {
+    const reached = stacks.some((other) => other !== name && shipsWith.has(other));
     if (reached) cells += own.length * (stacks.includes(name) ? 2 : 1);
   }
   return cells * (steady ? 1 : USUAL_PER_CELL);

@@ -5,8 +5,8 @@ import { decide } from "../gate/decide.js";
 import { movesIn } from "../gate/moves.js";
 import { proofThreshold } from "../gate/threshold.js";
 import type { Cause } from "../gate/types.js";
-import { companyReasons } from "../verdict/company.js";
-import { compare, gateCells, guardSides } from "../verdict/compare.js";
+import { compare, gateCells, guardChange } from "../verdict/compare.js";
+import { conflictReasons } from "../verdict/conflict-reasons.js";
 import { unexercised } from "../verdict/exercised.js";
 import { reasonsOf } from "../verdict/reasons.js";
 import type { Climb, Finding, Ruling, Step } from "./climb.js";
@@ -48,7 +48,7 @@ async function proveAndGuard(climb: Climb, step: Step): Promise<Ruling> {
   const proof = { ...result.proof, nth, ...(step.base !== floor && { against: floor.skill.version }) };
   const finding = { result, comparison };
   const ruling = climb.rule(step, result.verdict, finding, { proof, ...(result.trade && { trade: tradeOf(finding) }) });
-  ruling.reasons.push(...(await companyReasons(source, result, comparison)));
+  ruling.reasons.push(...(await conflictReasons(source, result, comparison)));
   return ruling;
 }
 
@@ -68,7 +68,7 @@ async function againstActive(climb: Climb, ruling: Ruling): Promise<Ruling> {
   const { step, proof, finding } = ruling;
   if (climb.floor === climb.active) return ruling;
   const comparison = climb.comparison(climb.active, step);
-  const guarded = await guardSides(climb.source, climb.name, comparison);
+  const guarded = await guardChange(climb.source, climb.name, comparison);
   if (guarded.verdict !== "held") {
     const reasons = reasonsOf(guarded, comparison).map((reason) => `Against the active skill: ${reason}`);
     return climb.rule(step, guarded.verdict, { result: guarded, comparison }, { proof, reasons });

@@ -2,11 +2,11 @@
 import pLimit from "p-limit";
 import type { Skill } from "../core/skill.js";
 import type { Repeats } from "../gate/types.js";
-import type { Cell } from "../project/subject.js";
-import { Side } from "../run/side.js";
+import type { Cell } from "../project/under-test.js";
 import type { Source } from "../run/source.js";
+import { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
-import { guardSides } from "../verdict/compare.js";
+import { guardChange } from "../verdict/compare.js";
 import { reasonsOf } from "../verdict/reasons.js";
 import { cellsOfLoss, firstToBlame, type Guarded } from "./blame.js";
 import type { Finding, Step } from "./climb.js";
@@ -16,7 +16,7 @@ export interface Neighbour {
   name: string;
   cells: Cell[];
   /** The skills that it ships with. */
-  company: Set<string>;
+  shipsWith: Set<string>;
   /** Why its suite cannot be read. Its guard is not lifted for that. */
   problem?: string;
 }
@@ -56,7 +56,7 @@ const topOf = ({ steps }: Entry): Skill => (steps.at(-1) as Step).skill;
 export function testsOf(neighbours: Neighbour[], entries: Entry[]): Test[] {
   return neighbours.flatMap((neighbour) => {
     const own = entries.filter(({ active }) => active.name === neighbour.name);
-    const added = entries.filter((entry) => !own.includes(entry) && neighbour.company.has(entry.active.name));
+    const added = entries.filter((entry) => !own.includes(entry) && neighbour.shipsWith.has(entry.active.name));
     const names = new Set(added.map(({ active }) => active.name));
     const cells = neighbour.cells.filter(({ members }) => members.some(({ name }) => names.has(name)));
     if (added.length === 0 || (cells.length === 0 && !neighbour.problem)) return [];
@@ -193,10 +193,10 @@ class Library {
     const comparison = {
       changed: added.map((entry): [Skill, Skill] => [entry.active, topOf(entry)]),
       cells,
-      base: new Side(kept.map(topOf), book),
-      candidate: new Side([...kept, ...added].map(topOf), book),
+      base: new Variant(kept.map(topOf), book),
+      candidate: new Variant([...kept, ...added].map(topOf), book),
       seen,
     };
-    return { comparison, result: await guardSides(this.source, `${neighbour.name} (guard)`, comparison) };
+    return { comparison, result: await guardChange(this.source, `${neighbour.name} (guard)`, comparison) };
   }
 }

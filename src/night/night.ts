@@ -1,7 +1,7 @@
 // A night: survey, search freely, prove once, guard once, offer what is left.
 import { isQueued } from "../core/candidate.js";
 import type { Source } from "../run/source.js";
-import { companyReasons } from "../verdict/company.js";
+import { conflictReasons } from "../verdict/conflict-reasons.js";
 import type { Climb, Step } from "./climb.js";
 import { type Entry, guardLibrary, type LibraryVerdict, type Neighbour } from "./library.js";
 import { offer } from "./offer.js";
@@ -69,7 +69,7 @@ export async function guardAll(
     const climb = climbOf(entry);
     const { finding = null, proof } = climb.rulings.get(step.candidate) ?? {};
     const ruling = climb.rule(step, "regressed", loss, { proof, harm: loss });
-    ruling.reasons.push(...(await companyReasons(source, loss.result, loss.comparison)));
+    ruling.reasons.push(...(await conflictReasons(source, loss.result, loss.comparison)));
     ruling.finding = finding;
   };
 
@@ -112,7 +112,7 @@ export function postpone(climb: Climb, steps: Step[], reasons: string[]): void {
 
 /** Only the top of a stack has been guarded beside the other skills by itself. */
 function markParts(climb: Climb): void {
-  const alone = climb.baseline.subject.deployments.length === 0;
+  const alone = climb.baseline.underTest.deployments.length === 0;
   for (const steps of [climb.ready, climb.offers]) {
     for (const step of steps.slice(0, -1)) {
       const ruling = climb.rulings.get(step.candidate);

@@ -65,7 +65,7 @@ export async function schedule(source: Source, purse: Purse, turns: Turn[], work
 /** Nothing for a skill whose trials are recalled. */
 function toSurvey(purse: Purse, { climb }: Turn): number {
   const { own } = climb.baseline;
-  const missing = own.filter((cell) => !isMeasured(climb.floor.side, cell)).length;
+  const missing = own.filter((cell) => !isMeasured(climb.floor.variant, cell)).length;
   return Math.ceil((purse.costs(climb).survey * missing) / own.length);
 }
 

@@ -1,5 +1,5 @@
 import { isQueued } from "../core/candidate.js";
-import { guardSides } from "../verdict/compare.js";
+import { guardChange } from "../verdict/compare.js";
 import { cellsOfLoss, firstToBlame } from "./blame.js";
 import type { Climb, Ruling, Step } from "./climb.js";
 import { casesIn, judge } from "./judge.js";
@@ -32,11 +32,11 @@ export async function settle(climb: Climb): Promise<boolean> {
 async function blame(climb: Climb, ruling: Ruling): Promise<boolean> {
   const { stack, floor } = climb;
   const loss = ruling.finding as NonNullable<Ruling["finding"]>;
-  const base = loss.comparison.base === floor.side ? floor : climb.active;
+  const base = loss.comparison.base === floor.variant ? floor : climb.active;
   const blamed = await firstToBlame(stack.length, loss, async (length) => {
     const step = stack[length - 1] as Step;
     const comparison = climb.comparison(base, step, cellsOfLoss(loss));
-    return { comparison, result: await climb.spending(step, () => guardSides(climb.source, climb.name, comparison)) };
+    return { comparison, result: await climb.spending(step, () => guardChange(climb.source, climb.name, comparison)) };
   });
   // With no budget left to find it, the top's loss stands, and the rest waits for the next night.
   const step = stack[blamed?.at ?? stack.length - 1] as Step;

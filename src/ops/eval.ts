@@ -5,7 +5,7 @@ import { Measurement, Stop } from "../core/record.js";
 import { type Evaluation, evaluate, planEvaluations } from "../loop/evaluate.js";
 import { failedChecks } from "../project/failed-checks.js";
 import { openProject, type Project } from "../project/project.js";
-import { subjectsOf } from "../project/subject.js";
+import { skillsUnderTest } from "../project/under-test.js";
 import { estimate } from "../run/estimate.js";
 import { withRun } from "../run/with-run.js";
 import { batchFlag, runOptions, spendingFlags } from "./inputs.js";
@@ -25,7 +25,7 @@ const input = z.strictObject({
 });
 
 async function plan(project: Project, asked: z.output<typeof input>): Promise<Evaluation[]> {
-  return planEvaluations(await subjectsOf(project, asked.skills), asked);
+  return planEvaluations(await skillsUnderTest(project, asked.skills), asked);
 }
 
 export const operation = defineOperation({

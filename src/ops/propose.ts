@@ -6,7 +6,7 @@ import { forecastChange } from "../loop/forecast.js";
 import { propose, readVersion } from "../loop/propose.js";
 import { accountFor } from "../project/account.js";
 import { candidateOf } from "../project/queue.js";
-import { subjectOf } from "../project/subject.js";
+import { skillUnderTest } from "../project/under-test.js";
 import type { Run } from "../run/run.js";
 import { baselineOf } from "../verdict/baseline.js";
 import { skillName, spendingFlags } from "./inputs.js";
@@ -36,7 +36,7 @@ export const operation = defineSpending("propose", {
   ...GATED,
   async plan(project, asked, { directory, byAgent }) {
     const skill = project.skill(asked.skill);
-    const baseline = baselineOf(project, await subjectOf(project, skill));
+    const baseline = baselineOf(project, await skillUnderTest(project, skill));
     const candidate = await readVersion(project, skill, asked.from, directory);
     const author = byAgent ? "agent" : "owner";
     return {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { forecastChange } from "../loop/forecast.js";
 import { unguardedPart } from "../loop/part.js";
 import { activeSkill, findVerdict, historyOf } from "../project/queue.js";
-import { subjectOf } from "../project/subject.js";
+import { skillUnderTest } from "../project/under-test.js";
 import { estimate } from "../run/estimate.js";
 import { isCurrent, retest, retestable } from "../studies/retest.js";
 import { RatchetError } from "../util/errors.js";
@@ -25,8 +25,8 @@ export const operation = defineSpending("retest", {
         fix: `Restore it, or reject ${verdict.candidate}.`,
       });
     }
-    const baseline = baselineOf(project, await subjectOf(project, skill));
-    const current = isCurrent(history, latest, baseline.subject) && !unguardedPart(latest);
+    const baseline = baselineOf(project, await skillUnderTest(project, skill));
+    const current = isCurrent(history, latest, baseline.underTest) && !unguardedPart(latest);
     return {
       about: verdict.candidate,
       estimate: () =>

@@ -9,7 +9,7 @@ import { usableByName } from "../skill/find.js";
 import { RatchetError } from "../util/errors.js";
 import { bindingsOf } from "./bindings.js";
 import type { Project } from "./project.js";
-import type { Subject } from "./subject.js";
+import type { SkillUnderTest } from "./under-test.js";
 
 type VerdictRecord = LedgerRecord<"verdict">;
 
@@ -72,7 +72,7 @@ export function findVerdict(history: History, id: string): VerdictRecord {
 /** The newest stack of a skill's queued candidates whose verdicts are current, oldest first. */
 export function queuedStack(
   history: History,
-  { skill, bindings }: Pick<Subject, "skill" | "bindings">,
+  { skill, bindings }: Pick<SkillUnderTest, "skill" | "bindings">,
 ): VerdictRecord[] {
   const top = [...history.verdicts.values()].findLast(
     (verdict) =>

@@ -44,12 +44,12 @@ export interface SkillReport {
   /** Why it cannot be loaded, or its suite cannot. */
   problem: string | null;
   versions: Recent<VersionPoint>;
-  latest: (WholeRecord<"measurement"> & { moved: Moved[]; stopped: Stop | null }) | null;
+  latest: (WholeRecord<"measurement"> & { moved: Moved[] }) | null;
   /** Those that wait come first. */
   candidates: Recent<CandidateReport>;
   waiting: number;
   /** `moved`: what has changed since. */
-  handoff: (Handoff & { moved: Moved[] }) | null;
+  handoff: (Handoff & { moved: Moved[]; stopped: Stop | null }) | null;
   ablation: Study<AblationDetail> | null;
   conflicts: Study<ConflictsDetail>[];
   judgments: Recent<Judgment>;

@@ -7,7 +7,7 @@ import { recordsOf, type Stop } from "../core/record.js";
 import { costOf, priceOf } from "../model/price.js";
 import { agentBindings } from "../project/bindings.js";
 import type { Project } from "../project/project.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import { agentSettings } from "../trial/roles.js";
 import { plural } from "../util/text.js";
 import type { Run } from "./run.js";

@@ -5,12 +5,12 @@ import type { Measurement } from "../core/record.js";
 import { withLoaded } from "../project/bindings.js";
 import { whyUngraded } from "../project/criteria.js";
 import type { Project } from "../project/project.js";
-import { type Cell, cellsOf, gradedCases, type Subject } from "../project/subject.js";
+import { type Cell, cellsOf, gradedCases, type SkillUnderTest } from "../project/under-test.js";
 import { listed, plural } from "../util/text.js";
 import type { Run } from "./run.js";
-import type { Side } from "./side.js";
 import type { Source } from "./source.js";
 import { armsOf, cellCounts, meanOf, neverLoadedWith, rateOf, triggersOf } from "./summary.js";
+import type { Variant } from "./variant.js";
 
 const FINDINGS_SHOWN = 3;
 
@@ -23,17 +23,17 @@ export type Measured = z.infer<typeof Measurement> & { cells: MeasuredCell[] };
 export async function fill(
   source: Source,
   scope: string,
-  side: Side,
+  variant: Variant,
   cells: Cell[],
   { repeats = source.config.repeats, again = false, phase = "measure" } = {},
 ): Promise<void> {
   const missing = cells.map(
-    (cell) => repeats - side.trials(cell).filter((trial) => !again || trial.outcome !== "error").length,
+    (cell) => repeats - variant.trials(cell).filter((trial) => !again || trial.outcome !== "error").length,
   );
   const rounds = Array.from({ length: repeats }, (_, round) =>
     cells.filter((_cell, index) => (missing[index] ?? 0) > round),
   );
-  const slots = rounds.flat().map((cell) => ({ side, cell }));
+  const slots = rounds.flat().map((cell) => ({ variant, cell }));
   if (slots.length === 0) return;
   // A missing agent or key is said before any progress.
   await source.open();
@@ -44,28 +44,28 @@ export async function fill(
 /** Sums up the active skill's trials and records them, unless there is nothing to say. */
 export async function recordMeasurement(
   run: Run,
-  subject: Subject,
-  side: Side,
+  underTest: SkillUnderTest,
+  variant: Variant,
   cells: Cell[],
   mode: Mode,
   repeats = run.config.repeats,
 ): Promise<Measured> {
   const { project } = run;
-  const measured = summarise(project, subject, side, cells, repeats);
+  const measured = summarise(project, underTest, variant, cells, repeats);
   const { cells: detail, ...summary } = measured;
-  if (!cells.some((cell) => side.fresh(cell).some((trial) => trial.outcome !== "error"))) return measured;
+  if (!cells.some((cell) => variant.fresh(cell).some((trial) => trial.outcome !== "error"))) return measured;
 
   const present = new Set(cells.map(({ name }) => `${name.arm} ${name.case}`));
-  const owed = cellsOf(subject, ["alone", "together"], gradedCases(project, subject.suite));
-  const withSkill = cells.filter((cell) => cell.name.arm !== "without").flatMap((cell) => side.trials(cell));
+  const owed = cellsOf(underTest, ["alone", "together"], gradedCases(project, underTest.suite));
+  const withSkill = cells.filter((cell) => cell.name.arm !== "without").flatMap((cell) => variant.trials(cell));
   run.record({
     type: "measurement",
     run: run.id,
-    skill: subject.skill.name,
+    skill: underTest.skill.name,
     mode,
     bindings: withLoaded(
       project,
-      run.bound(subject.bindings),
+      run.bound(underTest.bindings),
       withSkill.flatMap(({ loaded }) => loaded ?? []),
     ),
     sandbox: (await run.roles.sandbox()).kind,
@@ -77,40 +77,46 @@ export async function recordMeasurement(
   return measured;
 }
 
-function summarise(project: Project, subject: Subject, side: Side, cells: Cell[], repeats: number): Measured {
-  const rows = cells.map((cell) => ({ ...cell.name, ...cellCounts(side, cell) }));
+function summarise(
+  project: Project,
+  underTest: SkillUnderTest,
+  variant: Variant,
+  cells: Cell[],
+  repeats: number,
+): Measured {
+  const rows = cells.map((cell) => ({ ...cell.name, ...cellCounts(variant, cell) }));
   const withSkill = rows.filter((row) => row.arm !== "without");
   const graded = rows.some((row) => row.passed + row.failed > 0);
   const ran = rows.every((row) => row.passed + row.failed + row.ungraded >= repeats);
   const measured = {
-    arms: armsOf(side, cells),
-    lift: liftOf(side, cells),
+    arms: armsOf(variant, cells),
+    lift: liftOf(variant, cells),
     failing: [...new Set(withSkill.filter((row) => row.failed > row.passed).map((row) => row.case))],
     complete: ran && graded,
-    triggers: triggersOf(side, cells),
+    triggers: triggersOf(variant, cells),
     cells: rows,
   };
-  const notes = notesOf(subject, measured, neverLoadedWith(side, cells, subject.skill.name) ?? []);
-  return { ...measured, notes: ran && !graded ? [whyUngraded(project, subject.suite), ...notes] : notes };
+  const notes = notesOf(underTest, measured, neverLoadedWith(variant, cells, underTest.skill.name) ?? []);
+  return { ...measured, notes: ran && !graded ? [whyUngraded(project, underTest.suite), ...notes] : notes };
 }
 
-function liftOf(side: Side, cells: Cell[]): number | null {
+function liftOf(variant: Variant, cells: Cell[]): number | null {
   const bare = new Map(
-    cells.filter((cell) => cell.name.arm === "without").map((cell) => [cell.case, rateOf(side, cell)]),
+    cells.filter((cell) => cell.name.arm === "without").map((cell) => [cell.case, rateOf(variant, cell)]),
   );
   const arm = cells.some((cell) => cell.name.arm === "alone") ? "alone" : "together";
   return meanOf(
     cells
       .filter((cell) => cell.name.arm === arm)
       .flatMap((cell) => {
-        const [without, withSkill] = [bare.get(cell.case) ?? null, rateOf(side, cell)];
+        const [without, withSkill] = [bare.get(cell.case) ?? null, rateOf(variant, cell)];
         return without === null || withSkill === null ? [] : [withSkill - without];
       }),
   );
 }
 
 function notesOf(
-  { skill, suite }: Subject,
+  { skill, suite }: SkillUnderTest,
   { cells, triggers }: Omit<Measured, "notes">,
   strangers: string[],
 ): string[] {

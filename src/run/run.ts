@@ -17,8 +17,8 @@ import { Book } from "./book.js";
 import { openExecutor, type Placement } from "./open-executor.js";
 import { suiteProber } from "./probes.js";
 import { graded, recaller } from "./recall.js";
-import type { Slot } from "./side.js";
 import type { Source } from "./source.js";
+import type { Slot } from "./variant.js";
 
 type Study = BodyOf<"study">;
 
@@ -156,13 +156,13 @@ export class Run implements Source {
       await this.#probe(suite, [...new Set(judged.filter((cell) => cell.suite === suite).map((cell) => cell.case))]);
     }
     const workAt = (index: number): Work => {
-      const { side, cell } = slots[index] as Slot;
-      return graded(this.project, side.work(cell));
+      const { variant, cell } = slots[index] as Slot;
+      return graded(this.project, variant.work(cell));
     };
     const trials = await this.dispatcher.trials(executor, scope, phase, slots.length, workAt);
-    slots.forEach(({ side, cell }, index) => {
+    slots.forEach(({ variant, cell }, index) => {
       const trial = trials[index];
-      if (trial) side.add(cell, trial);
+      if (trial) variant.add(cell, trial);
     });
     return trials;
   }

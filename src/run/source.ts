@@ -4,7 +4,7 @@ import type { Stop } from "../core/record.js";
 import type { Observation, Plan } from "../gate/plan.js";
 import type { Trial } from "../trial/dispatcher.js";
 import type { Book } from "./book.js";
-import type { Slot } from "./side.js";
+import type { Slot } from "./variant.js";
 
 /** Where trials come from: a run, or a benchmark's simulated model. Work is split into scopes, usually skills. */
 export interface Source {

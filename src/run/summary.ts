@@ -10,9 +10,9 @@ import {
 import type { Outcome } from "../core/grade.js";
 import { scoreOf } from "../gate/count.js";
 import { wilson } from "../gate/interval.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import type { Trial } from "../trial/dispatcher.js";
-import type { Side } from "./side.js";
+import type { Variant } from "./variant.js";
 
 const FIELD = { pass: "passed", fail: "failed", error: "errors", ungraded: "ungraded" } as const;
 const isGraded = (trial: Trial): boolean => trial.outcome === "pass" || trial.outcome === "fail";
@@ -27,13 +27,13 @@ export function tidy(value: number): number {
 }
 
 /** Null when the side has no graded trial of the cell. */
-export function rateOf(side: Side, cell: Cell): number | null {
-  const { passed, failed } = side.count(cell);
+export function rateOf(variant: Variant, cell: Cell): number | null {
+  const { passed, failed } = variant.count(cell);
   return passed + failed > 0 ? passed / (passed + failed) : null;
 }
 
-export function cellCounts(side: Side, cell: Cell): CellCounts {
-  const trials = side.trials(cell);
+export function cellCounts(variant: Variant, cell: Cell): CellCounts {
+  const trials = variant.trials(cell);
   const counts = countsOf(trials.map((trial) => trial.outcome));
   const first = (...outcomes: Outcome[]): Trial | undefined =>
     outcomes
@@ -43,23 +43,23 @@ export function cellCounts(side: Side, cell: Cell): CellCounts {
   return {
     ...counts,
     loaded: reported.length > 0 ? reported.filter((trial) => trial.loaded?.includes(cell.name.skill)).length : null,
-    ...(side.tally(cell).checks && { score: tidy(scoreOf(side.tally(cell))) }),
+    ...(variant.tally(cell).checks && { score: tidy(scoreOf(variant.tally(cell))) }),
     why: first("fail", "error", "ungraded")?.why.slice(0, 3) ?? [],
     transcript: first(counts.passed > counts.failed ? "pass" : "fail", "ungraded", "error")?.transcript ?? null,
   };
 }
 
-export function armsOf(side: Side, cells: Cell[]): Arms {
+export function armsOf(variant: Variant, cells: Cell[]): Arms {
   const present = ARMS.map((arm) => [arm, cells.filter((cell) => cell.name.arm === arm)] as const);
   return Object.fromEntries(
-    present.filter(([, own]) => own.length > 0).map(([arm, own]) => [arm, armSummary(side, own)]),
+    present.filter(([, own]) => own.length > 0).map(([arm, own]) => [arm, armSummary(variant, own)]),
   );
 }
 
 /** Each cell weighs the same, however many trials the gate spent on it. */
-export function costOf(side: Side, cells: Cell[]): Cost {
+export function costOf(variant: Variant, cells: Cell[]): Cost {
   const measured = cells
-    .map((cell) => side.trials(cell).filter((trial) => trial.transcript))
+    .map((cell) => variant.trials(cell).filter((trial) => trial.transcript))
     .filter((trials) => trials.length > 0);
   const mean = (value: (trial: Trial) => number): number =>
     meanOf(measured.map((trials) => meanOf(trials.map(value)) ?? 0)) ?? 0;
@@ -71,10 +71,10 @@ export function costOf(side: Side, cells: Cell[]): Cost {
 }
 
 /** Null where the agent had no choice, or does not say what it loaded. */
-export function triggersOf(side: Side, cells: Cell[]): Triggers | null {
+export function triggersOf(variant: Variant, cells: Cell[]): Triggers | null {
   const rows = cells
     .filter((cell) => cell.name.arm !== "without")
-    .map((cell) => ({ ...cell.name, trials: side.trials(cell).filter((trial) => trial.chose && trial.loaded) }))
+    .map((cell) => ({ ...cell.name, trials: variant.trials(cell).filter((trial) => trial.chose && trial.loaded) }))
     .filter((row) => row.trials.length > 0)
     .map((row) => ({
       ...row,
@@ -94,9 +94,11 @@ export function triggersOf(side: Side, cells: Cell[]): Triggers | null {
 }
 
 /** The neighbours that were installed with the skill and never loaded in the same trial. Null if that is unknown. */
-export function neverLoadedWith(side: Side, cells: Cell[], skill: string): string[] | null {
+export function neverLoadedWith(variant: Variant, cells: Cell[], skill: string): string[] | null {
   const together = cells.filter((cell) => cell.name.arm === "together");
-  const loads = together.flatMap((cell) => side.trials(cell).flatMap((trial) => (trial.loaded ? [trial.loaded] : [])));
+  const loads = together.flatMap((cell) =>
+    variant.trials(cell).flatMap((trial) => (trial.loaded ? [trial.loaded] : [])),
+  );
   if (loads.length === 0) return null;
   const met = new Set(loads.filter((names) => names.includes(skill)).flat());
   const installed = [...new Set(together.map((cell) => cell.members))].flat().map((member) => member.name);
@@ -109,9 +111,9 @@ function countsOf(outcomes: Outcome[]): Counts {
   return counts;
 }
 
-function armSummary(side: Side, cells: Cell[]): ArmSummary {
-  const trials = cells.flatMap((cell) => side.trials(cell));
-  const graded = cells.map((cell) => side.trials(cell).filter(isGraded)).filter((own) => own.length > 0);
+function armSummary(variant: Variant, cells: Cell[]): ArmSummary {
+  const trials = cells.flatMap((cell) => variant.trials(cell));
+  const graded = cells.map((cell) => variant.trials(cell).filter(isGraded)).filter((own) => own.length > 0);
   const passes = graded.map((own) => own.map((trial) => Number(trial.outcome === "pass")));
   const mean = meanOf(passes.map((own) => meanOf(own) ?? 0));
   // The number of trials that a plain average would need to be as exact as this mean of cell means.
@@ -121,7 +123,7 @@ function armSummary(side: Side, cells: Cell[]): ArmSummary {
     mean,
     sd: mean === null ? null : spreadOf(passes),
     interval: mean === null ? null : wilson({ passed: mean * worth, failed: (1 - mean) * worth }),
-    cost: costOf(side, cells),
+    cost: costOf(variant, cells),
     judgments: countsOf(trials.flatMap((trial) => trial.judgments)),
   };
 }

@@ -6,7 +6,7 @@ import { isAltered, REPAIR, verifyLedger } from "../ledger/verify.js";
 import { suiteOrNull } from "../project/bindings.js";
 import { allDeployments } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
-import { gradedCases } from "../project/subject.js";
+import { gradedCases } from "../project/under-test.js";
 import type { Standings } from "../standing/types.js";
 import { NAME_AN_AGENT, type NextStep, nextStepFor } from "../status/next.js";
 import { redactor } from "../trial/redact.js";

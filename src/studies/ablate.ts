@@ -6,12 +6,12 @@ import type { AblationDetail } from "../core/studies.js";
 import { type Ablation, ablate } from "../gate/ablate.js";
 import { gateDraft, vetByHand } from "../loop/propose.js";
 import { costsOf } from "../night/cost.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import { fill } from "../run/measure.js";
 import type { Run } from "../run/run.js";
-import { Side } from "../run/side.js";
 import { drive } from "../run/source.js";
 import { rateOf, triggersOf } from "../run/summary.js";
+import { Variant } from "../run/variant.js";
 import { applyProposal, withoutEntryInstructions } from "../skill/edit.js";
 import { listed, oneLine, plural } from "../util/text.js";
 import type { Baseline } from "../verdict/baseline.js";
@@ -37,25 +37,28 @@ export async function ablateSkill(
   baseline: Baseline,
   text: Instructions,
 ): Promise<{ detail: AblationDetail; verdicts: VerdictRecord[]; gated: boolean }> {
-  const { skill, bindings } = baseline.subject;
-  const side = new Side([], run.book);
+  const { skill, bindings } = baseline.underTest;
+  const variant = new Variant([], run.book);
   const { cells } = ablationCells(baseline);
   run.require(cells.length * run.project.config.repeats, `measuring ${skill.name}`);
-  await fill(run, skill.name, side, cells);
+  await fill(run, skill.name, variant, cells);
 
-  const counts = cells.map((cell) => side.count(cell));
+  const counts = cells.map((cell) => variant.count(cell));
   const plan = ablate({ instructions: text.all.length, cases: counts, seed: run.seed("ablate") });
   const found = await drive(run, skill.name, plan, (ask) => ({
-    side: new Side(),
+    variant: new Variant(),
     cell: { ...(cells[ask.case] as Cell), members: [text.without(ask.removed)] },
   }));
   const ids = (indexes: number[]): string[] => indexes.map((index) => cells[index]?.name.case ?? "");
-  const unaided = await runWithout(run, baseline, side, found);
+  const unaided = await runWithout(run, baseline, variant, found);
   const complete =
     found.cases.every(({ unsettled }) => unsettled !== "budget" && unsettled !== "errors") &&
-    unaided.every((cell) => side.trials(cell).some(({ outcome }) => outcome !== "error"));
+    unaided.every((cell) => variant.trials(cell).some(({ outcome }) => outcome !== "error"));
 
-  const notes = [...notesOf(baseline, side, found, ids), ...(complete ? [] : firstError(side, [...cells, ...unaided]))];
+  const notes = [
+    ...notesOf(baseline, variant, found, ids),
+    ...(complete ? [] : firstError(variant, [...cells, ...unaided])),
+  ];
   const verdicts = new Map<number, VerdictRecord>();
   for (const set of harmfulSets(found).slice(0, run.project.config.budget.attempts)) {
     const harms = ids([...new Set(set.flatMap((index) => found.instructions[index]?.harms ?? []))]);
@@ -73,12 +76,12 @@ export async function ablateSkill(
       return { line, text: instruction.text, effect, neededBy: ids(neededBy), harms: ids(harms), candidate };
     }),
     cases: found.cases.map(({ passing, unsettled }, index) => ({ id: ids([index]).join(), passing, unsettled })),
-    passWithoutSkill: unaided.filter((cell) => (rateOf(side, cell) ?? 0) > 0.5).map((cell) => cell.name.case),
+    passWithoutSkill: unaided.filter((cell) => (rateOf(variant, cell) ?? 0) > 0.5).map((cell) => cell.name.case),
     complete,
     notes,
   };
   const count = (effect: string): number => found.instructions.filter((each) => each.effect === effect).length;
-  if (cells.some((cell) => rateOf(side, cell) !== null)) {
+  if (cells.some((cell) => rateOf(variant, cell) !== null)) {
     run.study("ablation", skill.name, {
       bindings: run.bound(bindings),
       summary: `Of ${plural(text.all.length, "instruction")}, ${count("needed")} needed and ${count("harmful")} harmful${complete ? "" : " (incomplete)"}.`,
@@ -95,17 +98,17 @@ export async function ablateSkill(
  * Runs cases with no skill, and gives those cells. The search has already run each case with no instruction, so a case
  * that needed one is left out, and for one that needed none a single pass is enough.
  */
-async function runWithout(run: Run, baseline: Baseline, side: Side, found: Ablation): Promise<Cell[]> {
-  const { subject } = baseline;
+async function runWithout(run: Run, baseline: Baseline, variant: Variant, found: Ablation): Promise<Cell[]> {
+  const { underTest } = baseline;
   const { cells, bare } = ablationCells(baseline);
   const passesWithNone = (cell: Cell): boolean | null => {
     const searched = found.cases[cells.findIndex((each) => each.case === cell.case)];
     return searched?.passing ? searched.passesWithNone : null;
   };
   const asked = bare.filter((cell) => passesWithNone(cell) !== false);
-  await fill(run, subject.skill.name, side, asked, { repeats: 1, phase: "without" });
-  const open = asked.filter((cell) => !passesWithNone(cell) || rateOf(side, cell) !== 1);
-  await fill(run, subject.skill.name, side, open, { phase: "without" });
+  await fill(run, underTest.skill.name, variant, asked, { repeats: 1, phase: "without" });
+  const open = asked.filter((cell) => !passesWithNone(cell) || rateOf(variant, cell) !== 1);
+  await fill(run, underTest.skill.name, variant, open, { phase: "without" });
   return asked;
 }
 
@@ -124,16 +127,16 @@ async function gateRemoval(
   set: number[],
   harms: string[],
 ): Promise<VerdictRecord | string> {
-  const { subject } = baseline;
+  const { underTest } = baseline;
   const removed = text.at(set);
   const quoted = removed.map((each) => `"${oneLine(each.text, 120)}"`).join(" and ");
-  const candidate = withoutEntryInstructions(subject.skill, removed);
+  const candidate = withoutEntryInstructions(underTest.skill, removed);
   const history = new History(run.history, run.project.skills);
   const waiting = [...history.verdicts.values()].findLast(
     (record) =>
       record.version === candidate.version &&
       history.isWaiting(record) &&
-      history.moved(record, subject.bindings).length === 0,
+      history.moved(record, underTest.bindings).length === 0,
   );
   if (waiting) return waiting;
 
@@ -143,7 +146,7 @@ async function gateRemoval(
     return `${UNGATED} ${quoted} could be gated. Go on with --resume.`;
   }
   const why = `Removes ${quoted}, which makes ${listed(harms)} fail.`;
-  const proposal = proposalFor(subject.skill, candidate, removed[0]?.text ?? "", why);
+  const proposal = proposalFor(underTest.skill, candidate, removed[0]?.text ?? "", why);
   return gateDraft(run, baseline, { author: "ablation", why, proposal, vetting });
 }
 
@@ -160,11 +163,11 @@ function proposalFor(base: Skill, candidate: Skill, text: string, why: string): 
 
 function notesOf(
   baseline: Baseline,
-  side: Side,
+  variant: Variant,
   { cases, instructions }: Ablation,
   ids: (indexes: number[]) => string[],
 ): string[] {
-  const { skill } = baseline.subject;
+  const { skill } = baseline.underTest;
   const where = (test: (each: Ablation["cases"][number]) => boolean): string =>
     listed(ids(cases.flatMap((each, index) => (test(each) ? [index] : []))));
   const unlocated = where(({ unsettled }) => unsettled === "unlocated");
@@ -174,7 +177,7 @@ function notesOf(
   return [
     instructions.some(({ effect }) => effect === "none-detected") &&
       '"No effect detected" is no licence to delete: it may mean that no passing case tests the instruction.',
-    triggersOf(side, ablationCells(baseline).cells)?.recall === 0 &&
+    triggersOf(variant, ablationCells(baseline).cells)?.recall === 0 &&
       `${skill.name} was never loaded, so no instruction could have an effect. Mend its description first.`,
     unlocated && `Instructions matter to ${unlocated}, but no small set of them was confirmed as the reason.`,
     unsearched && `Errors, ungraded trials or a stop cut the search short for ${unsearched}.`,

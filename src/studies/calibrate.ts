@@ -2,11 +2,11 @@ import { z } from "zod";
 import { CellName, Cost } from "../core/evidence.js";
 import { calibrate } from "../gate/calibrate.js";
 import { proofThreshold } from "../gate/threshold.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import { fill } from "../run/measure.js";
 import type { Run } from "../run/run.js";
-import { Side } from "../run/side.js";
 import { costOf, meanOf, rateOf, tidy } from "../run/summary.js";
+import { Variant } from "../run/variant.js";
 import { plural } from "../util/text.js";
 import type { Baseline } from "../verdict/baseline.js";
 import { firstError } from "./errors.js";
@@ -34,28 +34,28 @@ export const Calibrated = z.object({
 type Calibrated = z.infer<typeof Calibrated>;
 
 /** Runs the skill twice, and simulates the gate on the rates that it showed. */
-export async function calibrateSkill(run: Run, { subject, own }: Baseline): Promise<Calibrated> {
+export async function calibrateSkill(run: Run, { underTest, own }: Baseline): Promise<Calibrated> {
   const { repeats, gate } = run.project.config;
-  const { name } = subject.skill;
-  const side = new Side();
+  const { name } = underTest.skill;
+  const variant = new Variant();
   run.require(2 * repeats * own.length, `running ${name} twice`);
-  await fill(run, name, side, own, { repeats: 2 * repeats });
-  await fill(run, name, side, own, { repeats: 2 * repeats, again: true, phase: "retry" });
+  await fill(run, name, variant, own, { repeats: 2 * repeats });
+  await fill(run, name, variant, own, { repeats: 2 * repeats, again: true, phase: "retry" });
 
   const outcomes = (cell: Cell): number[] =>
-    side.trials(cell).flatMap(({ outcome }) => (outcome === "pass" ? [1] : outcome === "fail" ? [0] : []));
+    variant.trials(cell).flatMap(({ outcome }) => (outcome === "pass" ? [1] : outcome === "fail" ? [0] : []));
   const half = (start: number): number | null =>
     meanOf(own.flatMap((cell) => meanOf(outcomes(cell).slice(start, start + repeats)) ?? []));
-  const cost = costOf(side, own);
+  const cost = costOf(variant, own);
   const measured = {
     runs: [half(0), half(repeats)],
-    flaky: own.map((cell) => ({ ...cell.name, ...side.count(cell) })).filter((row) => row.passed * row.failed > 0),
+    flaky: own.map((cell) => ({ ...cell.name, ...variant.count(cell) })).filter((row) => row.passed * row.failed > 0),
     cost,
   };
   const answered = (cell: Cell): boolean =>
-    side.trials(cell).filter(({ outcome }) => outcome !== "error").length > repeats;
-  if (run.stopped || !own.every(answered) || own.every((cell) => rateOf(side, cell) === null)) {
-    const error = firstError(side, own).join();
+    variant.trials(cell).filter(({ outcome }) => outcome !== "error").length > repeats;
+  if (run.stopped || !own.every(answered) || own.every((cell) => rateOf(variant, cell) === null)) {
+    const error = firstError(variant, own).join();
     const notes = [`Too few trials were graded to say what the gate can detect. ${error}`.trim()];
     const unknown = { noise: null, gain: null, lossInOneCase: null, lossOverall: null, unchanged: null };
     return { ...measured, ...unknown, simulations: 0, complete: false, notes };
@@ -63,14 +63,14 @@ export async function calibrateSkill(run: Run, { subject, own }: Baseline): Prom
 
   run.emit({ type: "phase", skill: name, phase: "simulate" });
   const result = calibrate({
-    cells: own.map((cell) => ({ ...cell.name, base: side.count(cell) })),
+    cells: own.map((cell) => ({ ...cell.name, base: variant.count(cell) })),
     repeats,
     threshold: proofThreshold(gate.alpha, 1),
     seed: run.seed("calibrate"),
   });
   const priced = (found: typeof result.gain): Calibrated["gain"] =>
     found && { ...found, usd: cost.usd === null ? null : tidy(cost.usd * found.trials) };
-  const room = own.some((cell) => cell.name.set === "regression" && side.count(cell).failed > 0);
+  const room = own.some((cell) => cell.name.set === "regression" && variant.count(cell).failed > 0);
   const calibrated: Calibrated = {
     ...measured,
     noise: tidy(result.noise),
@@ -83,12 +83,12 @@ export async function calibrateSkill(run: Run, { subject, own }: Baseline): Prom
     notes: [
       !room && "No regression case ever failed, so there is no gain to detect. Add harder cases.",
       room && !result.gain && "No regression case fails often enough for a gain on it to be proved reliably.",
-      subject.deployments.length > 0 &&
+      underTest.deployments.length > 0 &&
         "The costs leave out the cases of co-deployed skills, which the gate also guards.",
     ].filter((note) => note !== false),
   };
   run.study("calibration", name, {
-    bindings: run.bound(subject.bindings),
+    bindings: run.bound(underTest.bindings),
     summary: `Noise of ${Math.round(result.noise * 100)} points; ${plural(measured.flaky.length, "flaky cell")} of ${own.length}.`,
     detail: calibrated,
   });

@@ -4,11 +4,11 @@ import { CellName } from "../core/evidence.js";
 import { armLabel, score } from "../core/format.js";
 import { rate, size } from "../gate/count.js";
 import type { Project } from "../project/project.js";
-import { type Cell, cellsOf, gradedCases, type Subject, subjectsOf } from "../project/subject.js";
+import { type Cell, cellsOf, gradedCases, type SkillUnderTest, skillsUnderTest } from "../project/under-test.js";
 import { fill } from "../run/measure.js";
 import type { Run } from "../run/run.js";
-import { Side } from "../run/side.js";
 import { drive } from "../run/source.js";
+import { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
 import { listed } from "../util/text.js";
 import { confirmDrops } from "./drop.js";
@@ -31,7 +31,7 @@ export const Canary = z.object({
 type Canary = z.infer<typeof Canary>;
 
 export interface Cohort {
-  subject: Subject;
+  underTest: SkillUnderTest;
   reference: Reference | null;
   /** The tagged cells that the reference covers, which are the ones that run. */
   cells: Cell[];
@@ -40,27 +40,27 @@ export interface Cohort {
 }
 
 export async function cohortsOf(project: Project, names: string[], tag: string): Promise<Cohort[]> {
-  const untagged = (subject: string): RatchetError =>
-    new RatchetError("input", `${subject} tagged "${tag}" that can pass or fail.`, {
+  const untagged = (underTest: string): RatchetError =>
+    new RatchetError("input", `${underTest} tagged "${tag}" that can pass or fail.`, {
       fix: `Add \`tags: [${tag}]\` to the cases that must always hold, or name another tag with --tag.`,
     });
-  const cohorts = (await subjectsOf(project, names)).flatMap((subject): Cohort[] => {
-    const cases = gradedCases(project, subject.suite).filter((each) => each.tags.includes(tag));
-    if (cases.length === 0 && names.length > 0) throw untagged(`${subject.skill.name} has no case`);
+  const cohorts = (await skillsUnderTest(project, names)).flatMap((underTest): Cohort[] => {
+    const cases = gradedCases(project, underTest.suite).filter((each) => each.tags.includes(tag));
+    if (cases.length === 0 && names.length > 0) throw untagged(`${underTest.skill.name} has no case`);
     if (cases.length === 0) return [];
-    const tagged = cellsOf(subject, ["alone", "together"], cases);
-    const reference = referenceFor(project, subject.skill.name, tagged);
+    const tagged = cellsOf(underTest, ["alone", "together"], cases);
+    const reference = referenceFor(project, underTest.skill.name, tagged);
     const cells = tagged.filter((cell) => reference && size(countIn(reference, cell)) > 0);
     const uncovered = cases.filter((each) => !cells.some((cell) => cell.case === each)).map((each) => each.id);
-    return [{ subject, reference, cells, uncovered }];
+    return [{ underTest, reference, cells, uncovered }];
   });
   if (cohorts.length === 0) throw untagged("No skill has a case");
   return cohorts;
 }
 
 /** Runs the cohort, and tries each suspected drop again. */
-export async function runCanary(run: Run, { subject, reference, cells, uncovered }: Cohort): Promise<Canary> {
-  const { name, version } = subject.skill;
+export async function runCanary(run: Run, { underTest, reference, cells, uncovered }: Cohort): Promise<Canary> {
+  const { name, version } = underTest.skill;
   const facts = { name, version, mode: "canary" as const };
   if (!reference) {
     const reasons = [
@@ -68,16 +68,16 @@ export async function runCanary(run: Run, { subject, reference, cells, uncovered
     ];
     return { ...facts, verdict: "inconclusive", reasons, reference: null, moved: [], cells: [] };
   }
-  const side = new Side();
-  await fill(run, name, side, cells, { phase: "canary" });
-  await fill(run, name, side, cells, { again: true, phase: "retry" });
-  const counts = cells.map((cell) => ({ before: countIn(reference, cell), now: side.count(cell) }));
-  const drops = await drive(run, name, confirmDrops(counts), (index) => ({ side, cell: cells[index] as Cell }));
+  const variant = new Variant();
+  await fill(run, name, variant, cells, { phase: "canary" });
+  await fill(run, name, variant, cells, { again: true, phase: "retry" });
+  const counts = cells.map((cell) => ({ before: countIn(reference, cell), now: variant.count(cell) }));
+  const drops = await drive(run, name, confirmDrops(counts), (index) => ({ variant, cell: cells[index] as Cell }));
 
   const rows = cells.map((cell, index): Canary["cells"][number] => ({
     ...cell.name,
     before: countIn(reference, cell),
-    now: side.count(cell),
+    now: variant.count(cell),
     mark: drops.dropped.includes(index) ? "dropped" : drops.retried.includes(index) ? "retried" : null,
   }));
   const moves = (some: Canary["cells"]): string =>
@@ -91,9 +91,9 @@ export async function runCanary(run: Run, { subject, reference, cells, uncovered
   const unsettled = doubtful.length + unmeasured.length > 0 || run.stopped !== null;
   const verdict = regressed ? "regressed" : unsettled ? "inconclusive" : "held";
 
-  const bindings = run.bound(subject.bindings);
+  const bindings = run.bound(underTest.bindings);
   const moved = movedBindings(reference.bindings, bindings);
-  const error = firstError(side, cells).join();
+  const error = firstError(variant, cells).join();
   const reasons = [
     verdict === "held" && "No drop was found.",
     dropped.length > 0 && `Fresh trials confirmed a drop on ${moves(dropped)}.`,

@@ -6,11 +6,11 @@ import { didYouMean } from "../parse/suggest.js";
 import { bindingsOf } from "../project/bindings.js";
 import { allDeployments, type Deployment } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
-import { type Cell, cellOf, gradedCases } from "../project/subject.js";
+import { type Cell, cellOf, gradedCases } from "../project/under-test.js";
 import { fill, neverTogether } from "../run/measure.js";
 import type { Run } from "../run/run.js";
-import { Side } from "../run/side.js";
 import { neverLoadedWith, rateOf } from "../run/summary.js";
+import { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
 import { listed, plural } from "../util/text.js";
 import { isFailing } from "../verdict/baseline.js";
@@ -72,16 +72,16 @@ export async function searchDeployment(
   run: Run,
   { name, members, cells }: DeploymentCells,
 ): Promise<SearchedDeployment> {
-  const side = new Side();
+  const variant = new Variant();
   const searches = await run.each(members, async (skill) => {
     const own = cells.filter((cell) => cell.name.skill === skill.name);
-    return { skill, own, ...(await searchSkill(run, name, side, own)) };
+    return { skill, own, ...(await searchSkill(run, name, variant, own)) };
   });
   const skills: SearchedDeployment["skills"] = [];
   for (const { skill, own, conflicts, complete, consulted, failingAlone } of searches) {
-    const strangers = neverLoadedWith(side, cells, skill.name);
+    const strangers = neverLoadedWith(variant, cells, skill.name);
     skills.push({ name: skill.name, cases: own.length, neverLoadedWith: strangers, failingAlone });
-    if (!own.some((cell) => rateOf(side, cell) !== null)) continue;
+    if (!own.some((cell) => rateOf(variant, cell) !== null)) continue;
     const culprits = [...new Set(conflicts.flatMap((conflict) => conflict.culprits))];
     const found = `${plural(conflicts.length, "conflict")} in the deployment ${name}${culprits.length > 0 ? `, with ${listed(culprits)}` : ""}`;
     run.study("conflicts", skill.name, {
@@ -97,38 +97,38 @@ export async function searchDeployment(
     conflicts: searches.flatMap((search) => search.conflicts),
     skills,
     complete,
-    limits: [...limitsOf(skills), ...(complete ? [] : firstError(side, cells))],
+    limits: [...limitsOf(skills), ...(complete ? [] : firstError(variant, cells))],
   };
 }
 
-async function searchSkill(run: Run, deployment: string, side: Side, cells: Cell[]) {
+async function searchSkill(run: Run, deployment: string, variant: Variant, cells: Cell[]) {
   const scope = cells[0]?.name.skill ?? "";
-  await fill(run, scope, side, cells, { phase: "together" });
-  await fill(run, scope, side, cells, { again: true, phase: "retry" });
-  const stumbled = cells.filter((cell) => side.count(cell).failed > 0 && !isFailing(side, cell));
-  await fill(run, scope, side, stumbled, { repeats: 2 * run.project.config.repeats, phase: "confirm" });
+  await fill(run, scope, variant, cells, { phase: "together" });
+  await fill(run, scope, variant, cells, { again: true, phase: "retry" });
+  const stumbled = cells.filter((cell) => variant.count(cell).failed > 0 && !isFailing(variant, cell));
+  await fill(run, scope, variant, stumbled, { repeats: 2 * run.project.config.repeats, phase: "confirm" });
 
   const pairs = cells
-    .filter((cell) => isFailing(side, cell))
+    .filter((cell) => isFailing(variant, cell))
     .map((cell) => {
       const members = cell.members.filter((member) => member.name === scope);
       return { cell, alone: cellOf(cell.suite, cell.case, "alone", { name: null, members }) };
     });
   const alone = pairs.map((pair) => pair.alone);
-  await fill(run, scope, side, alone, { phase: "alone" });
-  const suspects = pairs.filter(({ cell, alone }) => (rateOf(side, alone) ?? 0) > (rateOf(side, cell) ?? 0));
+  await fill(run, scope, variant, alone, { phase: "alone" });
+  const suspects = pairs.filter(({ cell, alone }) => (rateOf(variant, alone) ?? 0) > (rateOf(variant, cell) ?? 0));
 
   const conflicts: Conflict[] = [];
   for (const { cell, alone } of suspects) {
     const bisection = { run, scope, cell, maxTrials: BISECTION_TRIALS };
-    const row = { id: cell.name.case, alone: side.count(alone), together: side.count(cell) };
+    const row = { id: cell.name.case, alone: variant.count(alone), together: variant.count(cell) };
     let known: Conflict | undefined;
     for (const each of conflicts) if (!known && !each.unsettled && (await sharesCause(bisection, each))) known = each;
     known?.cases.push(row);
     const cause = known ? null : await bisectConflict(bisection);
     if (cause) conflicts.push({ skill: scope, deployment, cases: [row], ...cause });
   }
-  const measured = (cell: Cell): boolean => side.trials(cell).some((trial) => trial.outcome !== "error");
+  const measured = (cell: Cell): boolean => variant.trials(cell).some((trial) => trial.outcome !== "error");
   const cutShort = conflicts.some(({ unsettled }) => unsettled && unsettled !== "unlocated");
   return {
     conflicts,

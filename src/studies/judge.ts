@@ -12,7 +12,7 @@ import { didYouMean } from "../parse/suggest.js";
 import { bindingsOf } from "../project/bindings.js";
 import { judgeKey } from "../project/criteria.js";
 import type { Project } from "../project/project.js";
-import { subjectOf } from "../project/subject.js";
+import { skillUnderTest } from "../project/under-test.js";
 import { RatchetError } from "../util/errors.js";
 import { hashOf, short } from "../util/hash.js";
 import { oneLine } from "../util/text.js";
@@ -31,7 +31,7 @@ export async function recordJudgment(
   name: string,
   { criterion, transcript, ...asked }: Asked,
 ): Promise<{ record: LedgerRecord<"study">; detail: JudgmentDetail }> {
-  const { skill, suite, bindings } = await subjectOf(project, project.skill(name));
+  const { skill, suite, bindings } = await skillUnderTest(project, project.skill(name));
   const run = asked.run === null ? null : findRun(project, asked.run);
   const trials = run === null ? [] : trialsOf(project, run).filter((trial) => trial.skill === skill.name);
   if (run !== null && trials.length === 0)

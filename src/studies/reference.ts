@@ -7,7 +7,7 @@ import type { Count } from "../gate/plan.js";
 import { agentBindings } from "../project/bindings.js";
 import { Project } from "../project/project.js";
 import { historyOf } from "../project/queue.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 
 /** The evidence that a canary is compared with. */
 export interface Reference {

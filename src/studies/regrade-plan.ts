@@ -18,7 +18,7 @@ export interface Stored extends GradedTranscript {
 export interface Regrading {
   name: string;
   /** Null if the skill or its suite is gone. */
-  subject: { skill: Skill; suite: Suite } | null;
+  underTest: { skill: Skill; suite: Suite } | null;
   stored: Stored[];
   skipped: { case: string; trials: number; why: string }[];
 }
@@ -29,7 +29,7 @@ export async function planRegrading(project: Project, run: string): Promise<Regr
   for (const [name, lines] of groupBy(trialsOf(project, run), (line) => [line.skill])) {
     const skill = activeSkill(project, name);
     const suite = skill && (await project.suite(skill));
-    const subject = skill && suite ? { skill, suite } : null;
+    const underTest = skill && suite ? { skill, suite } : null;
     const cases = new Map(suite?.cases.map((item) => [item.id, item]));
     const stored: Stored[] = [];
     const skips: { case: string; why: string }[] = [];
@@ -44,7 +44,7 @@ export async function planRegrading(project: Project, run: string): Promise<Regr
     const skipped = [...groupBy(skips, (skip) => [JSON.stringify(skip)]).values()].flatMap((same) =>
       same.slice(0, 1).map((skip) => ({ ...skip, trials: same.length })),
     );
-    plans.push({ name, subject, stored, skipped });
+    plans.push({ name, underTest, stored, skipped });
   }
   if (plans.length === 0) throw new RatchetError("input", `The run ${run} has no trials.`);
   return plans.sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -47,16 +47,16 @@ export async function regrade(run: Run, source: string, plans: Regrading[], sign
   const probed = suiteProber(run);
   const results: Regraded[] = [];
   for (const plan of plans) {
-    const { subject, stored } = plan;
+    const { underTest, stored } = plan;
     const cases = stored.map((each) => each.case);
-    const suite = subject && (await probed(subject.suite, cases));
+    const suite = underTest && (await probed(underTest.suite, cases));
     const grades = suite ? await run.each(stored, (each) => gradeAgain(run, suite, each, judge, signal)) : [];
     const result = summarise(plan, grades);
     results.push(result);
-    if (!subject || result.trials === 0) continue;
+    if (!underTest || result.trials === 0) continue;
     const changed = result.changed.reduce((sum, row) => sum + row.trials, 0);
     run.study("regrade", plan.name, {
-      bindings: await bindingsOf(run.project, subject.skill),
+      bindings: await bindingsOf(run.project, underTest.skill),
       summary: `${plural(result.trials, "trial")} of the run ${source} graded again: ${changed} changed, ${plural(result.errors.length, "error")}.`,
       detail: { run: source, ...result },
     });
@@ -81,8 +81,8 @@ async function gradeAgain(
     judge: null,
   };
   const armSkills = arm === "together" ? undefined : arm === "alone" ? [skill] : [];
-  const subject = { skill, installed: arm !== "without", armSkills, root, seconds: config.agent?.timeout };
-  const scripted = await runScripts({ ...request, ...subject, workspace: null }, signal);
+  const underTest = { skill, installed: arm !== "without", armSkills, root, seconds: config.agent?.timeout };
+  const scripted = await runScripts({ ...request, ...underTest, workspace: null }, signal);
   if (!scripted.ok) throw new RatchetError("incomplete", scripted.fault.message, { fix: "Go on with --resume." });
   const results = scripted.value.map(({ check, result }) => ({
     check,
@@ -111,7 +111,7 @@ function kept({ case: item, stamp, grade }: Stored, { check }: CheckResult): Che
   return unchanged ? (results.find(({ outcome }) => outcome !== "pass") ?? results[0]) : undefined;
 }
 
-function summarise({ name, subject, stored, skipped }: Regrading, grades: Grade[]): Regraded {
+function summarise({ name, underTest, stored, skipped }: Regrading, grades: Grade[]): Regraded {
   const rows = stored.flatMap(({ lines }, index) => lines.map((line) => ({ ...line, grade: grades[index] as Grade })));
   type Row = (typeof rows)[number];
   const by = (some: Row[], key: (row: Row) => unknown[]) =>
@@ -124,7 +124,7 @@ function summarise({ name, subject, stored, skipped }: Regrading, grades: Grade[
   };
   const after = (some: Row[]): Counts => counts(some.map((row) => row.grade.outcome));
   const results = ({ checks, judgments }: Grade): CheckResult[] => [...checks, ...judgments];
-  const active = rows.filter(({ version }) => version && subject?.skill.version.startsWith(version));
+  const active = rows.filter(({ version }) => version && underTest?.skill.version.startsWith(version));
   const failing = by(active, (row) => [row.case, row.arm]).filter(({ all }) => after(all).failed > after(all).passed);
   const changed = rows.filter((row) => row.outcome !== row.grade.outcome);
   return {

@@ -10,7 +10,7 @@ import { gateDraft } from "../loop/propose.js";
 import { screenOf } from "../project/heldout-screen.js";
 import type { Project } from "../project/project.js";
 import { rebuilt } from "../project/stored-changes.js";
-import type { Subject } from "../project/subject.js";
+import type { SkillUnderTest } from "../project/under-test.js";
 import type { Run } from "../run/run.js";
 import { reapplyProposal } from "../skill/edit.js";
 import { withFiles } from "../skill/load.js";
@@ -23,7 +23,7 @@ type VerdictRecord = LedgerRecord<"verdict">;
 
 const DECIDED = { adopt: "adopted", reject: "rejected", rollback: "rolled back" };
 
-export const isCurrent = (history: History, verdict: VerdictRecord, { bindings }: Subject): boolean =>
+export const isCurrent = (history: History, verdict: VerdictRecord, { bindings }: SkillUnderTest): boolean =>
   history.isWaiting(verdict) && history.moved(verdict, bindings).length === 0;
 
 /** The candidate that a retest of this one would gate. It throws if there is none. */
@@ -44,33 +44,33 @@ export function retestable(history: History, asked: VerdictRecord): VerdictRecor
 /** Rebases a candidate and gates it again. One whose verdict is current costs nothing. */
 export async function retest(run: Run, baseline: Baseline, id: string): Promise<VerdictRecord> {
   const { project } = run;
-  const { subject } = baseline;
+  const { underTest } = baseline;
   const history = new History(run.history, project.skills);
   const asked = history.verdicts.get(id) ?? (new History(project.ledger.records()).verdicts.get(id) as VerdictRecord);
   const verdict = retestable(history, asked);
   const { candidate, author, why, proposal } = verdict;
   const note = (message: string): void => run.emit({ type: "note", level: "info", message });
   if (candidate !== id) note(`An earlier retest replaced ${id} with ${candidate}.`);
-  if (isCurrent(history, verdict, subject) && unguardedPart(verdict)) {
-    const guarded = await guardPart(run, baseline, history.pending(verdict, subject.skill.version));
+  if (isCurrent(history, verdict, underTest) && unguardedPart(verdict)) {
+    const guarded = await guardPart(run, baseline, history.pending(verdict, underTest.skill.version));
     if (guarded) return guarded;
     throw new RatchetError(
       "incomplete",
       `The run ended before ${candidate} was guarded by itself. It stays queued as it was.`,
     );
   }
-  if (isCurrent(history, verdict, subject)) {
+  if (isCurrent(history, verdict, underTest)) {
     note(`${candidate} is queued and its verdict is current, so there is nothing to test again.`);
     return verdict;
   }
 
-  const { below, leftOut } = ancestorsOf(history, subject, verdict);
-  const base = below.reduce((skill, step) => rebuilt(project.ledger, skill, step), subject.skill);
+  const { below, leftOut } = ancestorsOf(history, underTest, verdict);
+  const base = below.reduce((skill, step) => rebuilt(project.ledger, skill, step), underTest.skill);
   const sameBase = base.version === verdict.base;
   const skill = sameBase ? rebuilt(project.ledger, base, verdict) : rebased(project, verdict, base);
   const screen = await screenOf(project);
   if (author !== "improver") requireNoHeldoutCopy(base, skill, screen);
-  const vetting = await worthTesting(project, history, screen, base, vet(project, subject, verdict, base, skill));
+  const vetting = await worthTesting(project, history, screen, base, vet(project, underTest, verdict, base, skill));
   if (vetting.problems.length > 0) {
     throw refusal(verdict, `${candidate} is not valid on the skill as it is now. ${vetting.problems.join(" ")}`);
   }
@@ -88,15 +88,15 @@ export async function retest(run: Run, baseline: Baseline, id: string): Promise<
 /** The stack up to the nearest ancestor that is still queued and current. With none, the change goes on the active skill. */
 function ancestorsOf(
   history: History,
-  subject: Subject,
+  underTest: SkillUnderTest,
   verdict: VerdictRecord,
 ): { below: VerdictRecord[]; leftOut: string[] } {
   const leftOut: string[] = [];
-  if (verdict.base === subject.skill.version) return { below: [], leftOut };
+  if (verdict.base === underTest.skill.version) return { below: [], leftOut };
   for (const each of history.stack(verdict).slice(0, -1).reverse()) {
     const ancestor = history.successor(each);
-    if (isCurrent(history, ancestor, subject) && !ancestor.trade) {
-      return { below: history.pending(ancestor, subject.skill.version), leftOut };
+    if (isCurrent(history, ancestor, underTest) && !ancestor.trade) {
+      return { below: history.pending(ancestor, underTest.skill.version), leftOut };
     }
     const decision = history.decisions.get(ancestor.candidate);
     if (decision?.type === "adopt") continue;
@@ -135,7 +135,7 @@ function rebased({ root, ledger }: Project, verdict: VerdictRecord, base: Skill)
 /** The gate's earlier word is what a retest asks again, so it bars nothing. */
 function vet(
   { config }: Project,
-  subject: Subject,
+  underTest: SkillUnderTest,
   { author, proposal }: VerdictRecord,
   base: Skill,
   candidate: Skill,
@@ -143,7 +143,7 @@ function vet(
   if (candidate.version === base.version) {
     return { skill: null, problems: ["The skill already has this change."], notes: [] };
   }
-  const cases = subject.suite.cases.filter((each) => each.set === "regression");
+  const cases = underTest.suite.cases.filter((each) => each.set === "regression");
   if (author === "improver" && proposal) {
     const { maxEditChars } = config.gate;
     const vetting = vetProposal({ skill: base, proposal, cases, earlier: [], maxEditChars, neverLoaded: false });

@@ -96,11 +96,11 @@ function stored(
   return { hash, transcript, grade };
 }
 
-function absent(subject: string, { case: id, skill, arm }: Asked, seen: Set<string>): RatchetError {
+function absent(underTest: string, { case: id, skill, arm }: Asked, seen: Set<string>): RatchetError {
   const place = `${skill ? ` of ${skill}` : ""}${arm ? ` in the arm ${arm}` : ""}`;
   const near = seen.has(id) ? undefined : closest(id, [...seen]);
   const known = seen.size > 0 ? `These cases were run: ${listed([...seen], 10)}.` : "Run `ratchet eval` first.";
-  return new RatchetError("input", `${subject} trial of a case "${id}"${place}.`, {
+  return new RatchetError("input", `${underTest} trial of a case "${id}"${place}.`, {
     fix: near ? `Did you mean ${near}?` : known,
   });
 }

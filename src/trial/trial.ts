@@ -68,13 +68,13 @@ export async function runTrial(bench: Bench, spec: TrialSpec, { signal, meter }:
 
     const transcript = { ...run.value, ...writtenFiles(workspace, testCase.files) };
     const armSkills = skills.map((skill) => skill.name);
-    const subject = { case: testCase, skill: spec.skill, installed: armSkills.includes(spec.skill), armSkills };
+    const underTest = { case: testCase, skill: spec.skill, installed: armSkills.includes(spec.skill), armSkills };
     // Each check has its own limit, at which it fails. This one is for a judge that never answers.
     const seconds =
       timeouts.check * (1 + testCase.checks.filter(({ kind }) => kind === "run" || kind === "module").length) +
       timeouts.judge;
     const graded = await withDeadline(signal, seconds, (signal) =>
-      grade({ ...subject, transcript, workspace, settings, root, judge, seconds: timeouts.check }, { signal, meter }),
+      grade({ ...underTest, transcript, workspace, settings, root, judge, seconds: timeouts.check }, { signal, meter }),
     );
     if (graded === "late") {
       return {

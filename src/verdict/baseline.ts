@@ -1,47 +1,51 @@
 import type { Skill } from "../core/skill.js";
 import { whyUngraded } from "../project/criteria.js";
 import type { Project } from "../project/project.js";
-import { type Cell, cellsOf, gradedCases, type Subject } from "../project/subject.js";
-import type { Side } from "../run/side.js";
+import { type Cell, cellsOf, gradedCases, type SkillUnderTest } from "../project/under-test.js";
+import type { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
 
 /** One version of the skill under test: the active one, or a candidate. */
 export interface Version {
   skill: Skill;
-  side: Side;
+  variant: Variant;
   /** Null for the active version. */
   candidate: string | null;
 }
 
 /** The cells on which every version of a skill is judged. */
 export interface Baseline {
-  subject: Subject;
+  underTest: SkillUnderTest;
   own: Cell[];
   /** The `without` arm. */
   bare: Cell[];
 }
 
-export function baselineOf(project: Project, subject: Subject): Baseline {
-  const cases = gradedCases(project, subject.suite);
+export function baselineOf(project: Project, underTest: SkillUnderTest): Baseline {
+  const cases = gradedCases(project, underTest.suite);
   if (cases.length === 0) {
     throw new RatchetError(
       "input",
-      `No case of ${subject.skill.name} can pass or fail, so no change could be proved.`,
+      `No case of ${underTest.skill.name} can pass or fail, so no change could be proved.`,
       {
-        file: subject.suite.cases[0]?.file,
-        fix: whyUngraded(project, subject.suite),
+        file: underTest.suite.cases[0]?.file,
+        fix: whyUngraded(project, underTest.suite),
       },
     );
   }
-  return { subject, own: cellsOf(subject, ["alone", "together"], cases), bare: cellsOf(subject, ["without"], cases) };
+  return {
+    underTest,
+    own: cellsOf(underTest, ["alone", "together"], cases),
+    bare: cellsOf(underTest, ["without"], cases),
+  };
 }
 
 /** Whether a cell fails often enough to be worth a change: more than once, and about a third of the time or more. */
-export function isFailing(side: Side, cell: Cell): boolean {
-  const { passed, failed } = side.count(cell);
+export function isFailing(variant: Variant, cell: Cell): boolean {
+  const { passed, failed } = variant.count(cell);
   return failed > 0 && (passed === 0 || (failed > 1 && failed >= 0.3 * (passed + failed)));
 }
 
-export function isMeasured(side: Side, cell: Cell): boolean {
-  return side.trials(cell).some((trial) => trial.outcome !== "error");
+export function isMeasured(variant: Variant, cell: Cell): boolean {
+  return variant.trials(cell).some((trial) => trial.outcome !== "error");
 }

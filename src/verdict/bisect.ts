@@ -1,13 +1,13 @@
 import type { Skill } from "../core/skill.js";
 import type { Conflict, Quote } from "../core/studies.js";
 import { type Culprits, findCulprits } from "../gate/bisect.js";
-import type { Cell } from "../project/subject.js";
-import { Side, type Slot } from "../run/side.js";
+import type { Cell } from "../project/under-test.js";
 import { drive, type Source } from "../run/source.js";
+import { type Slot, Variant } from "../run/variant.js";
 import type { Trial } from "../trial/dispatcher.js";
 import { listed, oneLine } from "../util/text.js";
-import { Allowance } from "./allowance.js";
 import { Instructions } from "./instructions.js";
+import { TrialLimit } from "./trial-limit.js";
 
 export type Cause = Pick<Conflict, "culprits" | "loadedTogether" | "instructions" | "unsettled">;
 
@@ -27,12 +27,12 @@ class Search {
   readonly others: Skill[];
   readonly failures: { members: Skill[]; trial: Trial }[] = [];
   readonly #bisection: Bisection;
-  readonly #allowance: Allowance;
+  readonly #limit: TrialLimit;
 
   constructor(bisection: Bisection) {
     const { members, name } = bisection.cell;
     this.#bisection = bisection;
-    this.#allowance = new Allowance(bisection.maxTrials);
+    this.#limit = new TrialLimit(bisection.maxTrials);
     this.owner = members.find((member) => member.name === name.skill) as Skill;
     this.others = members.filter((member) => member !== this.owner);
   }
@@ -42,14 +42,14 @@ class Search {
     const { run, scope, cell } = this.#bisection;
     const cells: Slot[] = [];
     const plan = findCulprits({ suspects, seed: run.seed(`${cell.name.skill} ${cell.name.case} ${label}`) });
-    const found = await drive(run, scope, this.#allowance.bound(plan), ({ kept }) => {
+    const found = await drive(run, scope, this.#limit.bound(plan), ({ kept }) => {
       const members = membersOf(kept);
       const name = members.length > 1 ? cell.name : { ...cell.name, arm: "alone" as const, deployment: null };
-      cells.push({ side: new Side(), cell: { ...cell, name, members } });
+      cells.push({ variant: new Variant(), cell: { ...cell, name, members } });
       return cells.at(-1) as Slot;
     });
-    for (const { side, cell: each } of cells) {
-      for (const trial of side.trials(each)) if (trial.outcome === "fail") this.failures.push({ ...each, trial });
+    for (const { variant, cell: each } of cells) {
+      for (const trial of variant.trials(each)) if (trial.outcome === "fail") this.failures.push({ ...each, trial });
     }
     return found;
   }
@@ -126,16 +126,16 @@ function changedIn(text: Instructions, before: Skill): Quote[] {
 
 /** A cause in sentences, for the cases of `skill`. */
 export function causeText(skill: string, cases: string[], { culprits, loadedTogether, instructions }: Cause): string[] {
-  const subject = `${skill}'s ${listed(cases)} ${cases.length === 1 ? "passes alone and fails" : "pass alone and fail"}`;
+  const underTest = `${skill}'s ${listed(cases)} ${cases.length === 1 ? "passes alone and fails" : "pass alone and fail"}`;
   if (culprits.length === 0)
-    return [`${subject} in company. The search did not get as far as the skill that causes it.`];
+    return [`${underTest} in company. The search did not get as far as the skill that causes it.`];
   const how = {
     true: "They were loaded together.",
     false: "They were not loaded together: being installed together is enough.",
     null: "The agent does not say which skills it loaded.",
   }[`${loadedTogether}` as const];
   return [
-    `${subject} beside ${culprits.join(" and ")}. ${how}`,
+    `${underTest} beside ${culprits.join(" and ")}. ${how}`,
     ...instructions.map(
       ({ skill, part, file, line, text }) =>
         `${part === "description" ? `${skill}'s description` : skill} says (${file}:${line}): "${oneLine(text, 300)}"`,

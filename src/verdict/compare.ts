@@ -3,9 +3,9 @@ import type { Skill } from "../core/skill.js";
 import { guard } from "../gate/guard.js";
 import type { Plan } from "../gate/plan.js";
 import type { Ask, GateCell, GuardInput, GuardResult, Repeats } from "../gate/types.js";
-import type { Cell } from "../project/subject.js";
-import type { Side, Slot } from "../run/side.js";
+import type { Cell } from "../project/under-test.js";
 import { drive, type Source } from "../run/source.js";
+import type { Slot, Variant } from "../run/variant.js";
 import { canonical } from "../util/hash.js";
 
 /** Two sides, and the cells on which the gate compares them. */
@@ -13,10 +13,10 @@ export interface Comparison {
   /** The skills that differ between the sides, as [base, candidate]. */
   changed: [Skill, Skill][];
   cells: Cell[];
-  base: Side;
-  candidate: Side;
+  base: Variant;
+  candidate: Variant;
   /** The `without` arm's cells, and the side that holds their trials. */
-  bare?: { cells: Cell[]; side: Side };
+  bare?: { cells: Cell[]; variant: Variant };
   /** What earlier repeats have shown. With none, the gate goes by the cells. */
   seen?: () => Repeats;
 }
@@ -32,8 +32,8 @@ export function compare<Answer>(
   const bareOf = new Map(bare?.cells.map((cell) => [cell.case, cell]));
   const slotOf = (ask: Ask): Slot => {
     const cell = cells[ask.cell] as Cell;
-    if (ask.side !== "without") return { side: ask.side === "base" ? base : candidate, cell };
-    return { side: bare?.side ?? base, cell: bareOf.get(cell.case) as Cell };
+    if (ask.side !== "without") return { variant: ask.side === "base" ? base : candidate, cell };
+    return { variant: bare?.variant ?? base, cell: bareOf.get(cell.case) as Cell };
   };
   const input = {
     cells: gateCells(source, comparison),
@@ -50,7 +50,7 @@ export function compare<Answer>(
   );
 }
 
-export function guardSides(source: Source, scope: string, comparison: Comparison): Promise<GuardResult> {
+export function guardChange(source: Source, scope: string, comparison: Comparison): Promise<GuardResult> {
   return compare(source, scope, comparison, guard);
 }
 
@@ -84,7 +84,7 @@ export function gateCells({ config }: Pick<Source, "config">, comparison: Compar
       critical: cell.case.tags.includes("critical"),
       base: base.tally(cell),
       candidate: candidate.tally(cell),
-      without: without && bare?.side.tally(without),
+      without: without && bare?.variant.tally(without),
       onlyIfLoaded: hidden && !own,
       loaded: base.trials(cell).some((trial) => trial.loaded?.some((name) => names.includes(name))),
     };

@@ -1,7 +1,7 @@
 import type { ComparedCell, Evidence } from "../core/evidence.js";
 import { checkOf, copyOf, rate } from "../gate/count.js";
 import { meanDifference } from "../gate/interval.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import { neverTogether } from "../run/measure.js";
 import { armsOf, cellCounts, costOf, meanOf, neverLoadedWith, rateOf, triggersOf } from "../run/summary.js";
 import { listed, plural } from "../util/text.js";
@@ -23,7 +23,7 @@ export function evidenceOf(result: Result, comparison: Comparison, own: Cell[]):
     before: {
       ...(bare &&
         armsOf(
-          bare.side,
+          bare.variant,
           bare.cells.filter((cell) => compared.has(cell.case)),
         )),
       ...armsOf(base, both),
@@ -64,7 +64,7 @@ export function comparedCells(result: Result, comparison: Comparison): ComparedC
       mark: marks.get(index) ?? null,
       ...movedChecks(comparison, cell, marks.get(index), steady ? 0.05 : 0.4),
     }))
-    .filter((_row, index) => [base, candidate].some((side) => side.trials(cells[index] as Cell).length > 0));
+    .filter((_row, index) => [base, candidate].some((variant) => variant.trials(cells[index] as Cell).length > 0));
 }
 
 /** The single checks behind a cell's mark. */
@@ -87,12 +87,12 @@ function movedChecks(
 /** What a verdict does not show. `guarded` names the co-deployed skills that have cases to guard. */
 export function limitsOf(
   evidence: Evidence,
-  { subject, own }: Baseline,
+  { underTest, own }: Baseline,
   comparison: Comparison,
   guarded: Set<string>,
   sandbox: Sandbox,
 ): string[] {
-  const { skill, suite, bindings } = subject;
+  const { skill, suite, bindings } = underTest;
   const { heldout, missable } = evidence;
   const cases = new Set(own.map((cell) => cell.case)).size;
   const untested = Object.keys(bindings.neighbours).filter((name) => !guarded.has(name));
@@ -120,9 +120,6 @@ export function limitsOf(
     sandbox.kind === "none" &&
       ((sandbox.shell && hasShell) || runsCode) &&
       "Commands ran with no sandbox, so code from the agent could have read the suite.",
-    sandbox.kind === "none" &&
-      !sandbox.shell &&
-      hasShell &&
-      "With no sandbox on the machine, the agent had no shell.",
+    sandbox.kind === "none" && !sandbox.shell && hasShell && "With no sandbox on the machine, the agent had no shell.",
   ].filter((limit) => typeof limit === "string");
 }

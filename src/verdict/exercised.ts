@@ -2,15 +2,15 @@ import { hidesDescriptions } from "../agent/blind.js";
 import { changesBetween } from "../candidate/changes.js";
 import type { Skill } from "../core/skill.js";
 import { textOf } from "../parse/decode.js";
-import { Side } from "../run/side.js";
 import type { Source } from "../run/source.js";
 import { triggersOf } from "../run/summary.js";
+import { Variant } from "../run/variant.js";
 import { type Instruction, instructionsOf, withoutInstructions } from "../skill/instructions.js";
 import { withFiles } from "../skill/load.js";
 import { type Files, storeBytes } from "../util/files.js";
 import { oneLine } from "../util/text.js";
 import type { Baseline, Version } from "./baseline.js";
-import { guardSides } from "./compare.js";
+import { guardChange } from "./compare.js";
 
 /** A run of instructions that the candidate rewrites or removes, and the base without it. */
 interface Passage {
@@ -29,7 +29,7 @@ export async function unexercised(
   candidate: Skill,
 ): Promise<string | null> {
   const shorterDescription = candidate.description.length < base.skill.description.length;
-  if (shorterDescription && (hidesDescriptions(run.config.agent) || !triggersOf(base.side, own))) {
+  if (shorterDescription && (hidesDescriptions(run.config.agent) || !triggersOf(base.variant, own))) {
     return "It shortens the description, and this agent never chooses a skill by its description.";
   }
   const cells = own.filter((cell) => cell.name.set === "regression" && cell.name.arm === "alone");
@@ -38,11 +38,11 @@ export async function unexercised(
     const comparison = {
       changed: [[base.skill, probe] as [Skill, Skill]],
       cells,
-      base: base.side,
-      candidate: new Side([probe], run.book),
+      base: base.variant,
+      candidate: new Variant([probe], run.book),
       seen: () => run.book.repeatsOf(base.skill.name),
     };
-    if ((await guardSides(run, base.skill.name, comparison)).verdict !== "regressed") {
+    if ((await guardChange(run, base.skill.name, comparison)).verdict !== "regressed") {
       return `No case was seen to depend on "${oneLine(text, 80)}", so the suite cannot show that losing it is safe. Add a case that needs it.`;
     }
   }

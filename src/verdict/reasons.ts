@@ -1,7 +1,7 @@
 import { armLabel, errorText, score, whole } from "../core/format.js";
 import { rate, scoreOf } from "../gate/count.js";
 import type { Cause, GateResult, GuardResult } from "../gate/types.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import { costOf } from "../run/summary.js";
 import { listed, plural } from "../util/text.js";
 import type { Comparison } from "./compare.js";
@@ -50,7 +50,7 @@ function sentence(cause: Cause, comparison: Comparison): string {
     }
     case "saving": {
       const shared = cells.filter((cell) => candidate.trials(cell).length > 0);
-      const [before, after] = [base, candidate].map((side) => whole(costOf(side, shared).tokens));
+      const [before, after] = [base, candidate].map((variant) => whole(costOf(variant, shared).tokens));
       return `It keeps every case and saves tokens: ${before} a trial before, ${after} after.`;
     }
     default:

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { casesOf, cutSheet, withCases, without } from "../../src/cases/sheet.js";
+import { casesOf, cutIntoCases, withCases, without } from "../../src/cases/case-text.js";
 import { readSkill } from "../../src/skill/load.js";
 import { loadSuite } from "../../src/suite/load.js";
 import { repository } from "../support/repo.js";
@@ -165,7 +165,7 @@ test("cutting cases out of a list loses none and changes none", () => {
         const value = file.endsWith("json") ? JSON.parse(text) : parse(text);
         return (Array.isArray(value) ? value : value?.cases) ?? [];
       };
-      const sheet = cutSheet(
+      const sheet = cutIntoCases(
         file,
         write(list),
         list.map(() => 1),

@@ -65,7 +65,12 @@ describe("nights add up", () => {
   test("a skill that cannot fit never starves the others", async () => {
     const many = Object.fromEntries(Array.from({ length: 150 }, (_, item) => [`big${item}`, "right"]));
     const files = { ...skillFiles("big", {}, many), ...library(2) };
-    const repo = await world({ files, proposals: mend, agent: { temperature: 0 }, config: { deployments: {}, budget: { calls: 100 } } });
+    const repo = await world({
+      files,
+      proposals: mend,
+      agent: { temperature: 0 },
+      config: { deployments: {}, budget: { calls: 100 } },
+    });
     const { covers, waits, likely } = await repo.api.sweep({ dryRun: true });
     expect([covers, waits, likely.calls <= 100]).toEqual([["skill-0", "skill-1"], ["big"], true]);
     await repo.api.sweep();
@@ -92,7 +97,11 @@ describe("a neighbour", () => {
     const art = skillFiles("art", { sea: "teal" }, { sea: "teal" });
     const fix = change("s0t0", "red", "right");
     const repo = await world({
-      files: { ...library(1), ...art, "suites/art/cases.json": art["suites/art/cases.json"].replace("expected", "expeted") },
+      files: {
+        ...library(1),
+        ...art,
+        "suites/art/cases.json": art["suites/art/cases.json"].replace("expected", "expeted"),
+      },
       proposals: [{ ...fix, replace: `${fix.replace} ${rule("sea", "blue")}` }],
     });
     const { code, json } = await repo.run("improve", "skill-0");
@@ -112,7 +121,10 @@ describe("a neighbour", () => {
     };
     const greedy = [change("s0t0", "red", "right"), { file: "SKILL.md", find: "Rarely.", replace: "Use always." }];
     const repo = await world({
-      files: { ...library(3), "skills/skill-0/SKILL.md": skillText("skill-0", rules({ s0t0: "red", s0t1: "right" }), "Rarely.") },
+      files: {
+        ...library(3),
+        "skills/skill-0/SKILL.md": skillText("skill-0", rules({ s0t0: "red", s0t1: "right" }), "Rarely."),
+      },
       agent: { loading: "on-demand" },
       answer,
       proposals: (request) =>

@@ -76,7 +76,10 @@ describe("a trade", () => {
     const repo = await world({ files, answer });
     const result = await repo.api.improve({ skill: "colours" });
     const trade = { gained: ["a", "b", "c"], lost: ["night"] };
-    expect(result).toMatchObject({ outcome: "handoff", candidates: [{ verdict: "regressed", state: "offered", trade }] });
+    expect(result).toMatchObject({
+      outcome: "handoff",
+      candidates: [{ verdict: "regressed", state: "offered", trade }],
+    });
     const [{ id }] = result.candidates;
     expect(await repo.api.queue()).toMatchObject({ candidates: [], offered: [{ id }] });
     await expect(repo.api.adopt({ id, reason: "Worth it" })).rejects.toThrow(/gives up|accept-trade/);

@@ -1,5 +1,5 @@
 import type { GuardResult } from "../gate/types.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import type { Source } from "../run/source.js";
 import { rateOf } from "../run/summary.js";
 import { RatchetError } from "../util/errors.js";
@@ -10,7 +10,7 @@ import type { Comparison } from "./compare.js";
 const MAX_TRIALS = 120;
 
 /** For a candidate that broke cases only in company: the other skill and the two instructions. For the owner alone. */
-export async function companyReasons(
+export async function conflictReasons(
   run: Source,
   { causes }: Pick<GuardResult, "causes">,
   { changed, cells, candidate }: Comparison,

@@ -6,7 +6,7 @@ interface Span {
   end: number;
 }
 
-export interface Sheet {
+export interface CaseText {
   text: string;
   cases: Span[];
   /** Cases can be added to a sheet that has the same one. */
@@ -17,36 +17,36 @@ export interface Sheet {
   head: string;
 }
 
-const textAt = ({ text }: Sheet, { start, end }: Span): string => text.slice(start, end);
+const textAt = ({ text }: CaseText, { start, end }: Span): string => text.slice(start, end);
 const lineEndIn = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
 
 /** `lines` holds the line on which each case starts. Null for a layout that cannot be cut safely. */
-export function cutSheet(file: string, text: string, lines: number[]): Sheet | null {
-  const sheet = /\.(csv|jsonl)$/i.test(file) ? cutRows(file, text, lines) : cutList(file, text);
-  return sheet?.cases.length === lines.length ? sheet : null;
+export function cutIntoCases(file: string, text: string, lines: number[]): CaseText | null {
+  const caseText = /\.(csv|jsonl)$/i.test(file) ? cutRows(file, text, lines) : cutList(file, text);
+  return caseText?.cases.length === lines.length ? caseText : null;
 }
 
-export function casesOf(sheet: Sheet, indexes: number[]): string[] {
-  return indexes.map((index) => textAt(sheet, sheet.cases[index] as Span));
+export function casesOf(caseText: CaseText, indexes: number[]): string[] {
+  return indexes.map((index) => textAt(caseText, caseText.cases[index] as Span));
 }
 
-export function without(sheet: Sheet, indexes: number[]): string {
-  const { text, cases } = sheet;
+export function without(caseText: CaseText, indexes: number[]): string {
+  const { text, cases } = caseText;
   const gone = new Set(indexes);
   const lastKept = cases.findLastIndex((_span, index) => !gone.has(index));
   const parts = cases.map((span, index) => {
     const next = cases[index + 1];
     const gap = next ? text.slice(span.end, next.start) : "";
-    const kept = gone.has(index) ? "" : textAt(sheet, span);
+    const kept = gone.has(index) ? "" : textAt(caseText, span);
     const parts = !gone.has(index) && index < lastKept;
     // A comment between two cases belongs to neither, and stays.
-    return kept + (parts ? gap : gap.includes("#") ? gap.replace(sheet.commas ? /^(\s*),/ : /^()/, "$1") : "");
+    return kept + (parts ? gap : gap.includes("#") ? gap.replace(caseText.commas ? /^(\s*),/ : /^()/, "$1") : "");
   });
   return text.slice(0, cases[0]?.start) + parts.join("") + text.slice(cases.at(-1)?.end ?? text.length);
 }
 
 /** `target` with these cases at its end, or with no target a new file laid out as `source`. */
-export function withCases(source: Sheet, target: Sheet | null, cases: string[]): string {
+export function withCases(source: CaseText, target: CaseText | null, cases: string[]): string {
   const lineEnd = lineEndIn((target ?? source).text);
   const ended = (text: string): string => (!text || text.endsWith("\n") ? text : text + lineEnd);
   const at = target?.cases.at(-1)?.end;
@@ -70,7 +70,7 @@ function linesOf(text: string): (Span & { text: string })[] {
   }));
 }
 
-function cutRows(file: string, text: string, starts: number[]): Sheet | null {
+function cutRows(file: string, text: string, starts: number[]): CaseText | null {
   const lines = linesOf(text);
   if (starts.some((line) => line > lines.length)) return null;
   const cases = starts.map((line, index) => {
@@ -81,7 +81,7 @@ function cutRows(file: string, text: string, starts: number[]): Sheet | null {
   return { text, cases, layout: `rows ${head.trim()}`, commas: false, head };
 }
 
-function cutList(file: string, text: string): Sheet | null {
+function cutList(file: string, text: string): CaseText | null {
   const source = /\.json$/i.test(file) ? text.replaceAll("\t", " ") : text;
   const { contents } = parseDocument(source, { uniqueKeys: false });
   const list = isMap(contents) ? contents.get("cases", true) : contents;

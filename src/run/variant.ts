@@ -1,12 +1,12 @@
 import { contentHash, type Skill } from "../core/skill.js";
 import type { Count, Tally } from "../gate/plan.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import type { Trial, Work } from "../trial/dispatcher.js";
 import { sha256 } from "../util/hash.js";
 import { Book } from "./book.js";
 
 /** One side of a comparison: some skills in given versions, the rest as they are, and their trials. */
-export class Side {
+export class Variant {
   readonly #versions: Map<string, Skill>;
   readonly #book: Book;
   readonly #works = new Map<Cell, Work>();
@@ -69,6 +69,6 @@ export class Side {
 
 /** A trial to run, and the side that keeps its result. */
 export interface Slot {
-  side: Side;
+  variant: Variant;
   cell: Cell;
 }

@@ -16,7 +16,7 @@ function excess(part: Attempts, all: Attempts): number {
 }
 
 /** The cells whose lost trials gather on one side, so that the graded ones may be a biased sample. */
-export function lopsided(cells: readonly Cell[]): Cell[] {
+export function withUnevenErrors(cells: readonly Cell[]): Cell[] {
   const total = (side: Side) => ({
     asked: sum(cells, (cell) => cell.attempts[side].asked),
     lost: sum(cells, (cell) => cell.attempts[side].lost),

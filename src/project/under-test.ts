@@ -20,14 +20,14 @@ export interface Cell {
 }
 
 /** A skill under test, with all that it is tested on. */
-export interface Subject {
+export interface SkillUnderTest {
   skill: Skill;
   suite: Suite;
   deployments: Deployment[];
   bindings: Bindings;
 }
 
-export async function subjectOf(project: Project, skill: Skill): Promise<Subject> {
+export async function skillUnderTest(project: Project, skill: Skill): Promise<SkillUnderTest> {
   const suite = await project.suite(skill);
   if (!suite?.cases.length) {
     throw new RatchetError("input", `${skill.name} has ${suite ? "a suite with no cases" : "no suite"}.`, {
@@ -53,7 +53,7 @@ function unscoredLoads(skill: Skill, { cases }: Suite, deployments: Deployment[]
 }
 
 /** The named skills, or with no names every usable skill that has a suite. */
-export async function subjectsOf(project: Project, names: string[]): Promise<Subject[]> {
+export async function skillsUnderTest(project: Project, names: string[]): Promise<SkillUnderTest[]> {
   const skills = new Set(names.map((name) => project.skill(name)));
   if (names.length === 0) {
     for (const skill of project.skills)
@@ -63,24 +63,28 @@ export async function subjectsOf(project: Project, names: string[]): Promise<Sub
     const problem = project.skills.length === 0 ? "No skill was found." : "No skill has a suite with cases.";
     throw new RatchetError("input", problem, { fix: "Run `ratchet init` to see what is missing." });
   }
-  const subjects: Subject[] = [];
-  for (const skill of skills) subjects.push(await subjectOf(project, skill));
-  return subjects;
+  const tested: SkillUnderTest[] = [];
+  for (const skill of skills) tested.push(await skillUnderTest(project, skill));
+  return tested;
 }
 
 /** In a fixed order: by case, then by arm. A skill with no company has no `together` arm, since it would equal `alone`. */
-export function cellsOf({ skill, suite, deployments }: Subject, arms: readonly Arm[], cases = suite.cases): Cell[] {
-  const company =
+export function cellsOf(
+  { skill, suite, deployments }: SkillUnderTest,
+  arms: readonly Arm[],
+  cases = suite.cases,
+): Cell[] {
+  const together =
     deployments.length === 0 && !arms.includes("alone") ? [{ name: "all", members: [skill] }] : deployments;
   return cases.flatMap((testCase) => [
     ...(arms.includes("without") ? [cellOf(suite, testCase, "without", { name: null, members: [] })] : []),
     ...(arms.includes("alone") ? [cellOf(suite, testCase, "alone", { name: null, members: [skill] })] : []),
-    ...(arms.includes("together") ? company.map((deployment) => cellOf(suite, testCase, "together", deployment)) : []),
+    ...(arms.includes("together") ? together.map((deployment) => cellOf(suite, testCase, "together", deployment)) : []),
   ]);
 }
 
 /** The cases of the skills that ship with this one, each in the deployments that they share. */
-export async function neighbourCells(project: Project, { skill, deployments }: Subject): Promise<Cell[]> {
+export async function neighbourCells(project: Project, { skill, deployments }: SkillUnderTest): Promise<Cell[]> {
   const cells: Cell[] = [];
   for (const deployment of deployments) {
     for (const neighbour of deployment.members.filter((member) => member.name !== skill.name)) {

@@ -1,5 +1,5 @@
 import type { Batch, Observation, Plan } from "../gate/plan.js";
-import type { Cell } from "../project/subject.js";
+import type { Cell } from "../project/under-test.js";
 import { estimate } from "../run/estimate.js";
 import type { Run } from "../run/run.js";
 
@@ -21,7 +21,7 @@ export function affordable(run: Run, scope: string, cells: Cell[], share: number
 }
 
 /** A number of trials that several plans draw on. Past it, a plan is told that its trials did not run. */
-export class Allowance {
+export class TrialLimit {
   #left: number;
 
   constructor(trials: number) {

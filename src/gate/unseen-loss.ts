@@ -11,7 +11,7 @@ function largestDrop(base: Count, candidate: Count): number {
 }
 
 /** The largest drops that the counts do not rule out: in the least certain case, and over the cases the base passes. */
-export function missable(cells: readonly Cell[]): GuardResult["missable"] {
+export function unseenLoss(cells: readonly Cell[]): GuardResult["missable"] {
   if (cells.length === 0) return { oneCase: 1, overall: 1 };
   const cases = byCase(cells).map((arms) => ({
     base: pooled(arms, (cell) => cell.base),
