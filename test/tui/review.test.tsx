@@ -71,7 +71,7 @@ describe("a proposal", () => {
     const { send } = await mount(repo);
     await send(KEYS.enter, "1 of 2");
     expect(await send(KEYS.right, "2 of 2")).toMatch(
-      new RegExp(`${parent}, which comes with it.*{\\+blue\\+}.*{\\+teal\\+}`, "s"),
+      new RegExp(`${parent}, by the improver \\(comes with it\\).*{\\+blue\\+}.*{\\+teal\\+}`, "s"),
     );
     await send("a", `Adopt ${parent}, ${child} for colours?`);
     await send(`Both${KEYS.enter}`, "Nothing waits");
