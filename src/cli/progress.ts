@@ -28,7 +28,7 @@ function plainProgress(): Progress {
     }
     const ends = event.type === "verdict" || (event.type === "phase" && event.phase === "done");
     if (ends) named.delete(event.skill);
-    if (ends || event.type !== "phase" || event.planned !== undefined) return true;
+    if (ends || event.type !== "phase") return true;
     // The gate returns to its phases many times, so each is named once for a candidate.
     const phases = named.get(event.skill) ?? new Set();
     if (phases.has(event.phase)) return false;

@@ -44,8 +44,9 @@ async function converse(model: Model, turns: number, brief: Brief, call: Call): 
   for (let left = turns - 1; left >= 0; left--) {
     const result = await model.complete({ system, messages: [...messages], tools: TOOLS, maxTokens: MAX_TOKENS }, call);
     if (!result.ok) return result;
-    const { message, stop } = result.value;
-    if (stop === "cut-off") return ok(CUT_OFF);
+    const { message, thinking, stop } = result.value;
+    const onlyThought = thinking && !message.text && message.toolRequests.length === 0;
+    if (stop === "cut-off" || onlyThought) return ok(CUT_OFF);
     if (stop === "refusal") return ok({ unusable: "The model refused to answer." });
     messages.push(message);
 

@@ -8,7 +8,7 @@ import { requireNoHeldoutCopy } from "../improver/heldout.js";
 import { type Vetting, vetHandwritten } from "../improver/rules.js";
 import type { Draft } from "../night/climb.js";
 import { costsOf } from "../night/cost.js";
-import { ascend, guardAll, type Means } from "../night/night.js";
+import { ascend, guardAll, guardUnqueued, type Means } from "../night/night.js";
 import { survey } from "../night/survey.js";
 import { screenOf } from "../project/heldout-screen.js";
 import type { Project } from "../project/project.js";
@@ -122,6 +122,9 @@ export async function gateDraft(
     } else climb.rule(step, "invalid", null);
     const passed = climb.floor === step || climb.offers.length > 0;
     const guards = { neighbours, verdicts: passed ? await guardAll(run, neighbours, [climb], AS_GIVEN) : [] };
+    if (draft.author !== "improver" && climb.rulings.get(step.candidate)?.verdict === "no-gain") {
+      guards.verdicts.push(await guardUnqueued(climb, neighbours, step));
+    }
     const { verdicts } = await recordNight(run, [climb], guards);
     const records = verdicts.get(climb) ?? [];
     return (records.find(({ candidate }) => candidate === step.candidate) ?? records.at(-1)) as VerdictRecord;

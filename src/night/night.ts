@@ -65,18 +65,11 @@ export async function guardAll(
     );
   };
   const climbOf = ({ active }: Entry): Climb => climbs.find(({ name }) => name === active.name) as Climb;
-  const condemn = async ({ entry, step, loss }: LibraryVerdict["harmful"][number]): Promise<void> => {
-    const climb = climbOf(entry);
-    const { finding = null, proof } = climb.rulings.get(step.candidate) ?? {};
-    const ruling = climb.rule(step, "regressed", loss, { proof, harm: loss });
-    ruling.reasons.push(...(await conflictReasons(source, loss.result, loss.comparison)));
-    ruling.finding = finding;
-  };
 
   let queue = await guard(({ ready }) => ready);
   while (queue.harmful.length > 0) {
     for (const harm of queue.harmful) {
-      await condemn(harm);
+      await condemn(climbOf(harm.entry), harm);
       takeOut(climbOf(harm.entry), harm.step);
       await ascend(climbOf(harm.entry), means);
     }
@@ -91,13 +84,27 @@ export async function guardAll(
   for (const harm of offers.harmful) {
     const climb = climbOf(harm.entry);
     for (const above of climb.offers.splice(climb.offers.indexOf(harm.step))) climb.amend(above, { trade: undefined });
-    await condemn(harm);
+    await condemn(climb, harm);
     postpone(climb, climb.offers.splice(0), ["It waits to be guarded without the change above it."]);
   }
   for (const [entry, { reasons }] of offers.waiting) postpone(climbOf(entry), climbOf(entry).offers.splice(0), reasons);
 
   for (const climb of climbs) markParts(climb);
   return [queue, offers];
+}
+
+/** An author may force in a change that gains nothing, so they are told if it harms another skill. */
+export async function guardUnqueued(climb: Climb, neighbours: Neighbour[], step: Step): Promise<LibraryVerdict> {
+  const verdict = await guardLibrary(climb.source, neighbours, [{ active: climb.active.skill, steps: [step] }]);
+  for (const harm of verdict.harmful) await condemn(climb, harm);
+  return verdict;
+}
+
+async function condemn(climb: Climb, { step, loss }: LibraryVerdict["harmful"][number]): Promise<void> {
+  const { finding = null, proof } = climb.rulings.get(step.candidate) ?? {};
+  const ruling = climb.rule(step, "regressed", loss, { proof, harm: loss });
+  ruling.reasons.push(...(await conflictReasons(climb.source, loss.result, loss.comparison)));
+  ruling.finding = finding;
 }
 
 /** Nothing is queued without the library's guard. Its proof stands, and the next night goes on from there. */

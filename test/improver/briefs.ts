@@ -9,10 +9,10 @@ export const skillOf = (files) => skillFromFiles("skills/notes", stored(files));
 
 export const PROPOSAL = { file: "SKILL.md", find: "Be brief.", replace: "Use one line.", why: "Answers ran long." };
 
-export function makeExample(id, { transcript = {}, underTest = {}, ...fields } = {}) {
+export function makeExample(id, { transcript = {}, subject = {}, ...fields } = {}) {
   const input = `Write the note ${id}.`;
   return {
-    case: makeCase({ id, input, ...underTest }),
+    case: makeCase({ id, input, ...subject }),
     arm: "alone",
     expected: ["max-words 10"],
     feedback: ["The answer has 54 words, but may have at most 10."],

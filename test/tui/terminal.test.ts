@@ -59,7 +59,7 @@ describe.skipIf(spawnSync("tmux", ["-V"]).status !== 0)("in tmux", () => {
     expect(styled()).toContain("\x1b[7m");
 
     tmux("resize-window", "-x", "150", "-y", "45");
-    await see(/│ ─ Cases.*> green +│ > blue.*a adopt/s);
+    await see(/│ ─ Statistics.*answer │ green +│ answer │ blue.*a adopt/s);
     tmux("resize-window", "-x", "40", "-y", "10");
     await see("The review needs");
     tmux("resize-window", "-x", "80", "-y", "24");
@@ -101,8 +101,9 @@ describe.skipIf(spawnSync("tmux", ["-V"]).status !== 0)("in tmux", () => {
   });
 
   test("the live view leaves proposals and verdicts above the result", async () => {
-    const { see } = terminal(await world(), ["improve", "colours"]);
-    expect(await see("exit 0")).toMatch(
+    const { see, tmux } = terminal(await world(), ["improve", "colours"]);
+    await see("exit 0");
+    expect(tmux("capture-pane", "-p", "-S", "-")).toMatch(
       /^earlier\ncolours: attempt 1: .*\ncolours: \w+ improved\. [^█░]*a change is queued/,
     );
   });
@@ -113,7 +114,7 @@ test("a pipe gets plain lines, each phase once for a candidate, and Ink is not l
   const { code, stderr } = await start(["improve", "colours"], { cwd: repo.root, env: { NODE_DEBUG: "esm" } }).done;
   const lines = stderr.split("\n").filter((line) => line.startsWith("colours: "));
   expect(code).toBe(0);
-  expect(lines).toEqual(expect.arrayContaining(["colours: measuring, 15 trials", "colours: proving the gain"]));
+  expect(lines).toEqual(expect.arrayContaining(["colours: measuring, 5 trials", "colours: proving the gain"]));
   expect(lines).toEqual([...new Set(lines)]);
   expect(stderr).toContain("node_modules/zod/");
   expect(stderr).not.toMatch(/node_modules\/(ink|react)\//);
