@@ -68,7 +68,7 @@ describe.skipIf(spawnSync("tmux", ["-V"]).status !== 0)("in tmux", () => {
     await send(["e"], "Add:");
     expect(modes()).toBe(RESTORED);
     await send(["Smile.", "Enter"], "y yes");
-    await send(["y"], /\+ Smile\..*Your edit is \w+: improved/s);
+    await send(["y"], /\+ Smile\..*Your edit is \w+: ready to adopt/s);
     await send(["a"], "Reason:");
     await send(["Friendlier", "Enter"], /\[Queue 1\].*stale.*Adopted/s);
     expect(await send(["q"], "exit 0")).toMatch(/^earlier\nAdd: Smile.\nAdopted \w+ for colours/);
