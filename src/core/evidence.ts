@@ -78,7 +78,7 @@ export const ComparedCell = CellName.extend({
 });
 export type ComparedCell = z.infer<typeof ComparedCell>;
 
-export const Missable = z.object({ oneCase: z.number(), overall: z.number() });
+const Missable = z.object({ oneCase: z.number(), overall: z.number() });
 
 /** What the gate saw of a base and a candidate. */
 export const Evidence = z.object({

@@ -59,6 +59,6 @@ export function withoutSecrets(text: string, { role, key }: { role: Role; key: K
 }
 
 /** Servers echo keys in their errors. Placeholders such as `x` are left, since hiding them would garble the text. */
-export function withoutKey(text: string, key: Pick<Key, "value"> | null): string {
+function withoutKey(text: string, key: Pick<Key, "value"> | null): string {
   return key && key.value.length >= 6 ? text.replaceAll(key.value, "[key]") : text;
 }

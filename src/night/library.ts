@@ -53,7 +53,7 @@ const topOf = ({ steps }: Entry): Skill => (steps.at(-1) as Step).skill;
  * The owner may adopt any of the stacks. So a neighbour's cases are run with all the other stacks installed, and, if it
  * has a stack of its own, once with that and once without.
  */
-export function testsOf(neighbours: Neighbour[], entries: Entry[]): Test[] {
+function testsOf(neighbours: Neighbour[], entries: Entry[]): Test[] {
   return neighbours.flatMap((neighbour) => {
     const own = entries.filter(({ active }) => active.name === neighbour.name);
     const added = entries.filter((entry) => !own.includes(entry) && neighbour.shipsWith.has(entry.active.name));

@@ -36,8 +36,6 @@ export function defineOperation<Input extends z.ZodObject, Output extends z.ZodT
   return operation;
 }
 
-export type OutputOf<Op extends { output: z.ZodType }> = z.output<Op["output"]>;
-
 /** What is known of an operation without loading it, so that `--help` is quick. */
 export interface Entry {
   summary: string;

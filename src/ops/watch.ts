@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Emit, Spent } from "../core/events.js";
 import type { Finding } from "../core/finding.js";
-import { type Saves, type Snapshot, snapshot, type Target, watchSaves } from "../loop/watch.js";
 import { locate, openProject } from "../project/project.js";
+import { type Saves, type Snapshot, snapshot, type Target, watchSaves } from "../project/saves.js";
 import type { Estimate } from "../run/estimate.js";
 import { pickSkill } from "../skill/find.js";
 import { addSpent, NOTHING_SPENT } from "../trial/journal.js";

@@ -7,12 +7,7 @@ import type { Ledger } from "../ledger/ledger.js";
 const opened = new WeakMap<LedgerRecord, unknown>();
 
 /** The details of one skill's studies of one kind, oldest first. */
-export function studiesOf<T>(
-  ledger: Ledger,
-  skill: string,
-  kind: string,
-  schema: z.ZodType<T>,
-): (T & { hash: string })[] {
+function studiesOf<T>(ledger: Ledger, skill: string, kind: string, schema: z.ZodType<T>): (T & { hash: string })[] {
   return recordsOf(ledger.records(), "study")
     .filter((record) => record.kind === kind && record.skill === skill)
     .flatMap((record) => {

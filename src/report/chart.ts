@@ -9,7 +9,7 @@ const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [520, 216, 42, 14, 40];
 const rounded = (value: number): number => Math.round(value * 10) / 10;
 const yOf = (rate: number): number => rounded(TOP + (1 - rate) * (HEIGHT - TOP - BOTTOM));
 
-export function rangeOf({ interval }: ArmSummary): string {
+function rangeOf({ interval }: ArmSummary): string {
   return interval ? `${Math.round(interval.low * 100)} to ${percent(interval.high)}` : "";
 }
 

@@ -3,7 +3,7 @@ import { Finding } from "../core/finding.js";
 
 /** From best to worst. */
 export const RUN_STATES = ["proven", "inputs-unchanged", "not-run", "stale", "failing"] as const;
-export const RunState = z.enum(RUN_STATES);
+const RunState = z.enum(RUN_STATES);
 export type RunState = z.infer<typeof RunState>;
 
 export const Provenance = z.object({

@@ -6,7 +6,7 @@ import { oneLine } from "../util/text.js";
 import { type Place, warn, wholeFile } from "./place.js";
 import { DATA_KEYS } from "./schema.js";
 
-export function textIn(place: Place, file: string): string {
+function textIn(place: Place, file: string): string {
   return readText(place.root, file, (message, line) =>
     warn(place, { ...wholeFile(file), lineOf: () => line }, "encoding-guessed", message, SAVE_AS_UTF8),
   );

@@ -3,7 +3,7 @@ import { groupBy } from "../../util/group.js";
 import type { Judged } from "./types.js";
 
 /** `rose` and `dipped`: the usual outcome flipped, but the gate does not stand behind that. */
-export const MOVES = ["worse", "better", "dipped", "rose", "failing", "same"] as const;
+const MOVES = ["worse", "better", "dipped", "rose", "failing", "same"] as const;
 export type Move = (typeof MOVES)[number];
 
 /** One case, in all its arms. */

@@ -31,12 +31,12 @@ export function sectionText({ title, blocks: parts }: Section): string {
   return lines(bold(title), painted(parts.flatMap((block) => blockLines(block, WIDTH, coloured))));
 }
 
-export function headingText({ skill, id, status, tone, summary }: Account): string {
+function headingText({ skill, id, status, tone, summary }: Account): string {
   return lines(`${bold(`${skill} ${id}`)}: ${toned(status, tone)}`, summary);
 }
 
 /** Each command has its own line and is never wrapped, so that it can be copied. */
-export function commandsText({ commands }: Account): string {
+function commandsText({ commands }: Account): string {
   return lines(...commands.map(({ label, command }) => `${label}:  ${bold(command)}`));
 }
 

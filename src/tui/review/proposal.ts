@@ -9,7 +9,7 @@ const TWO_COLUMNS = 140;
 const MOST_PAIRS = 30;
 const LONGEST_STEP = 400;
 
-export function sectionsOf(told: Told[], { width, colour }: Look): Section[] {
+function sectionsOf(told: Told[], { width, colour }: Look): Section[] {
   return told.map(({ title, blocks }) => ({
     title,
     lines: blocks.flatMap((block) => blockLines(block, width, colour)),

@@ -2,14 +2,14 @@ import { basename, join, resolve } from "node:path";
 import type { Config } from "../core/config.js";
 import { isJunk } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
-import { type Overrides, openProject, type Project } from "../project/project.js";
-import { skillUnderTest } from "../project/under-test.js";
 import { pickSkill } from "../skill/find.js";
 import { RatchetError } from "../util/errors.js";
 import { isInside } from "../util/files.js";
 import { entriesOf, git } from "../util/git.js";
 import { hashOf } from "../util/hash.js";
 import { CANDIDATES, LEDGER } from "../util/layout.js";
+import { type Overrides, openProject, type Project } from "./project.js";
+import { skillUnderTest } from "./under-test.js";
 
 /** A watched skill as it is on disk. */
 export interface Target {
