@@ -19,7 +19,7 @@ export function view({ preview, files }: Output<"import">): string {
       skipped > 0 && warn(`${plural(skipped, "part")} could not be converted; see above.`),
       !preview &&
         prose &&
-        `Prose checks need a judge. \`ratchet cases draft ${prose.skill}\` turns some into scripted ones.`,
+        `Prose checks need a judge. \`ratchet prepare ${prose.skill}\` sets one up, and turns some into scripted ones.`,
     ),
   );
 }
