@@ -8,6 +8,7 @@ import { type Author, lookAt, stepFor } from "./search.js";
 
 /** Each costs a proof and a guard. */
 const MOST_JUDGED = 3;
+const UNTESTED = "It mends more than it breaks, and waits for the budget to test it as a trade.";
 
 /** Stacks what is left of the trades on the queued version, as long as each addition is worth the owner's time. */
 export async function offer(climb: Climb, author: Author | null, affordable: () => boolean): Promise<void> {
@@ -18,8 +19,14 @@ export async function offer(climb: Climb, author: Author | null, affordable: () 
     const known = climb.rulings.get(trade.candidate);
     const base = climb.offers.at(-1) ?? climb.floor;
     const stands = trade.base === base && base === climb.floor && known?.proof !== undefined;
-    if (!stands && (judged >= MOST_JUDGED || climb.source.stopped || !affordable() || isForbidden(climb, known)))
+    if (!stands && (judged >= MOST_JUDGED || isForbidden(climb, known))) continue;
+    if (!stands && (climb.source.stopped || !affordable())) {
+      // As a dropped change it would be barred on this base, and the owner would never hear of it.
+      // A loss that a guard has confirmed is never tested again.
+      if (known?.finding && !("verdict" in known.finding.result) && trade === trades[0] && trade.base === base)
+        climb.amend(trade, { verdict: "inconclusive", reasons: [UNTESTED, ...known.reasons] });
       continue;
+    }
     const step = trade.base === base ? trade : author && (await restacked(climb, author, trade));
     if (!step) continue;
     judged += Number(!stands);

@@ -35,7 +35,7 @@ export async function search(climb: Climb, author: Author, room: Room): Promise<
     const short = climb.end ? null : room(climb);
     if (short) [climb.end, climb.ideas] = [short, []];
     if (climb.ideas.length > 0) {
-      await race(climb, author, climb.ideas.splice(0), { quietly: true });
+      await race(climb, author, room, climb.ideas.splice(0), { quietly: true });
       continue;
     }
     if (climb.attempts >= attempts) {
@@ -45,7 +45,7 @@ export async function search(climb: Climb, author: Author, room: Room): Promise<
     climb.attempts++;
     const reply = await author.propose(climb, repair?.step.base === climb.head ? repair : undefined);
     unusable = typeof reply === "string" ? reply : "";
-    const trade = Array.isArray(reply) ? await race(climb, author, reply) : undefined;
+    const trade = Array.isArray(reply) ? await race(climb, author, room, reply) : undefined;
     if (typeof reply === "object" && "kind" in reply) climb.end = reply;
     // A trade goes back once. Its repair has had its chance.
     repair = repair ? undefined : trade;
@@ -56,6 +56,7 @@ export async function search(climb: Climb, author: Author, room: Room): Promise<
 async function race(
   climb: Climb,
   author: Author,
+  room: Room,
   proposals: Proposal[],
   { quietly = false } = {},
 ): Promise<Ruling | undefined> {
@@ -72,8 +73,8 @@ async function race(
   const { head } = climb;
   for (const { step, seen: screened } of field.sort((a, b) => b.seen.gain - a.seen.gain)) {
     const hopeful = screened.kind !== "no-gain" && screened.kind !== "halted";
-    if (climb.head !== head && screened.kind !== "no-gain") {
-      // It may mend something else, so it gets a look on top of the winner.
+    // It may mend something else, so it gets a look on top of the winner, but never with the money for a trade's proof.
+    if ((climb.head !== head || (trade && room(climb))) && screened.kind !== "no-gain") {
       climb.rulings.delete(step.candidate);
       if (step.draft.proposal) climb.ideas.push(step.draft.proposal);
       continue;

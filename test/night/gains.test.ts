@@ -87,6 +87,25 @@ describe("a trade", () => {
     expect(repo.read(SKILL)).toContain(rule("sky", "blue"));
   });
 
+  test("that tonight's budget cannot test is offered by the next night, under its id", async () => {
+    const repo = await world({ files, answer });
+    const first = await repo.api.improve({ skill: "colours", maxCalls: 28 });
+    expect([first.stopped, verdicts(first)]).toEqual(["calls", ["inconclusive dropped"]]);
+    expect(first.handoff.reason).toContain("waits for the budget to test it as a trade");
+    await repo.api.sweep();
+    expect((await repo.api.queue()).offered).toMatchObject([{ id: first.candidates[0].id }]);
+  });
+
+  test("keeps the budget for its proof from the proposals that ranked below it", async () => {
+    const weaker = [1, 2, 3].map((n) => ({ ...FIX, replace: `${FIX.replace} Note ${n}.` }));
+    const tried = async (maxCalls) => {
+      const repo = await world({ files, answer, proposals: [JSON.stringify({ proposals: [FIX, ...weaker] })] });
+      return verdicts(await repo.api.improve({ skill: "colours", maxCalls }));
+    };
+    expect(await tried(200)).toHaveLength(4);
+    expect(await tried(50)).toEqual(["regressed offered"]);
+  });
+
   test("is offered by propose too, which exits 1", async () => {
     const repo = await world({ files, answer });
     const from = folder({ "SKILL.md": skillText("colours", rule("sky", "blue")) });
