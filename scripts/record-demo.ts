@@ -40,7 +40,9 @@ const emit = (event: RatchetEvent): void => {
 const started = Date.now();
 const context = { directory, emit, signal: new AbortController().signal };
 const digest = await sweepDemo(await openProject(directory), context, recordingInto(recording));
-console.log(`${digestMarkdown(digest, (text) => text)}\n${recording.model}, ${Math.round((Date.now() - started) / 1000)} s`);
+console.log(
+  `${digestMarkdown(digest, (text) => text)}\n${recording.model}, ${Math.round((Date.now() - started) / 1000)} s`,
+);
 
 if (digest.skills.some(({ outcome }) => outcome === "queued")) {
   writeFileSync(join(packageRoot(), RECORDING_FILE), `${JSON.stringify(recording).replaceAll('],"', '],\n"')}\n`);
