@@ -6,7 +6,8 @@ import { execa } from "execa";
 import { systemPrompt } from "../../src/agent/prompt.js";
 import type { Candidate } from "../../src/core/candidate.js";
 import type { Skill } from "../../src/core/skill.js";
-import { type RatchetEvent, ratchet } from "../../src/index.js";
+import type { RatchetEvent } from "../../src/index.js";
+import { operation as improve } from "../../src/ops/improve.js";
 import { skillFromFiles } from "../../src/skill/load.js";
 import { writeAtomic } from "../../src/util/files.js";
 import { git } from "../../src/util/git.js";
@@ -50,7 +51,12 @@ export async function runRatchet(task: Task, terms: Terms, onEvent?: (event: Rat
       "-qm",
       "Add a skill",
     ]);
-    const { candidates, stopped } = await ratchet({ directory: root, onEvent }).improve({ skill: task.name });
+    const { candidates, stopped } = await improve.run(improve.input.parse({ skill: task.name }), {
+      directory: root,
+      emit: (event) => onEvent?.(event),
+      signal: new AbortController().signal,
+      seed: `${terms.seed}`,
+    });
     if (stopped && stopped !== "calls") throw new Error(`The night on ${task.name} was cut short: ${stopped}.`);
     const skillOn = async (candidate?: Candidate): Promise<Skill | null> => {
       if (!candidate) return null;

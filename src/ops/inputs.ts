@@ -46,9 +46,9 @@ export function runOptions(
   command: string,
   about: unknown,
   { resume, queue, batch }: Pick<RunOptions, "resume" | "queue" | "batch">,
-  { emit, signal }: Context,
+  { emit, signal, seed }: Context,
 ): RunOptions {
-  return { command, about, resume, queue, batch, emit, signal };
+  return { command, about, resume, queue, batch, emit, signal, seed };
 }
 
 /** A loop that reaches a bound has done its job. One that an outage or a person stopped has not. */

@@ -11,6 +11,8 @@ export interface Context {
   byAgent?: boolean;
   /** Asks the owner a question with a yes or a no. Absent where nobody is there to answer. */
   confirm?(question: string): Promise<boolean>;
+  /** Fixes the order of trials, so that a recorded run can be replayed. */
+  seed?: string;
 }
 
 /** 0: done and good. 1: done, with a failing verdict. 3: incomplete. Bad input is thrown. */
