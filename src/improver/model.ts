@@ -45,9 +45,9 @@ async function converse(model: Model, turns: number, brief: Brief, call: Call): 
     const result = await model.complete({ system, messages: [...messages], tools: TOOLS, maxTokens: MAX_TOKENS }, call);
     if (!result.ok) return result;
     const { message, thinking, stop } = result.value;
+    if (stop === "refusal") return ok({ unusable: "The model refused to answer." });
     const onlyThought = thinking && !message.text && message.toolRequests.length === 0;
     if (stop === "cut-off" || onlyThought) return ok(CUT_OFF);
-    if (stop === "refusal") return ok({ unusable: "The model refused to answer." });
     messages.push(message);
 
     if (message.toolRequests.length === 0) {
