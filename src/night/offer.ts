@@ -22,8 +22,7 @@ export async function offer(climb: Climb, author: Author | null, affordable: () 
     if (!stands && (judged >= MOST_JUDGED || isForbidden(climb, known))) continue;
     if (!stands && (climb.source.stopped || !affordable())) {
       // As a dropped change it would be barred on this base, and the owner would never hear of it.
-      // A loss that a guard has confirmed is never tested again.
-      if (known?.finding && !("verdict" in known.finding.result) && trade === trades[0] && trade.base === base)
+      if (known && isOnlyLookedAt(known) && trade === trades[0] && trade.base === base)
         climb.amend(trade, { verdict: "inconclusive", reasons: [UNTESTED, ...known.reasons] });
       continue;
     }
@@ -43,6 +42,9 @@ export async function offer(climb: Climb, author: Author | null, affordable: () 
     if (trade && !climb.offers.includes(step)) climb.amend(step, { trade: undefined });
   }
 }
+
+/** Only a guard gives a verdict, and a loss that it has confirmed is never tested again. */
+const isOnlyLookedAt = ({ finding }: Ruling): boolean => finding !== null && !("verdict" in finding.result);
 
 function isForbidden({ source }: Climb, ruling?: Ruling): boolean {
   if (!ruling?.finding?.result.causes.some(({ kind }) => kind === "broke")) return false;
