@@ -531,7 +531,7 @@ describe.skipIf(!INSTALLED).each(Object.keys(CLIS))("%s under the ratchet comman
 
   test("judges prose criteria", async () => {
     const judgments = [{ criterion: 1, evidence: "It says green.", met: false }];
-    const isJudge = ({ messages }) => messages.some(({ text }) => text.includes("You judge"));
+    const isJudge = ({ messages }) => messages.some(({ text }) => text.includes("You judge an assistant"));
     const answer = (request) => (isJudge(request) ? `I find: ${JSON.stringify({ judgments })}` : agent(request));
     const { repo, run, role } = await project({ answer });
     repo.write({
