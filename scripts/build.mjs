@@ -1,13 +1,14 @@
 // Compiles src/ into dist/, or into the folder given. Further arguments go to tsc.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { bundle } from "./bundle.mjs";
 
 const [out = "dist", ...flags] = process.argv.slice(2);
 const tsc = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin", "tsc");
 
 rmSync(out, { recursive: true, force: true });
 execFileSync(process.execPath, [tsc, "--outDir", out, ...flags], { stdio: "inherit" });
-const bin = join(out, "cli", "bin.js");
-if (existsSync(bin)) chmodSync(bin, 0o755);
+await bundle(out);
+chmodSync(join(out, "cli", "bin.js"), 0o755);
