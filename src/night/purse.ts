@@ -75,6 +75,15 @@ export class Purse {
     return this.lanes;
   }
 
+  /** What these climbs could take at the most, with the library's guard. */
+  most(climbs: Climb[]): number {
+    const names = this.climbs.map(({ name }) => name);
+    return climbs.reduce(
+      (sum, climb) => sum + highCost(this.costs(climb), this.source.config.budget.attempts),
+      libraryCost(this.neighbours, names, false),
+    );
+  }
+
   #library(climb: Climb): number {
     const stacks = [...this.climbs.filter((other) => other.head !== other.active), climb].map(({ name }) => name);
     return libraryCost(this.neighbours, stacks, !this.source.book.repeatsOf().varied);

@@ -39,10 +39,19 @@ export async function schedule(source: Source, purse: Purse, turns: Turn[], work
   const isFree = ({ climb, carried }: Turn): boolean =>
     carried.length > 0 || climb.end !== null || climb.failing.length === 0;
 
+  const most = purse.most(turns.map(({ climb }) => climb));
+  /** Whether a surveyed skill waits for its rank. With enough for all, it goes on at once and keeps the pool busy. */
+  const surveyToRank = async (turn: Turn): Promise<boolean> => {
+    if (!(await work.survey(turn))) return false;
+    if (purse.left() < most) return true;
+    await work.ascend(turn);
+    return false;
+  };
+
   const due = [...turns];
   const deferred: Turn[] = [];
   for (let wave = nextWave(source, purse, due); wave.length > 0; wave = nextWave(source, purse, due)) {
-    const surveyed = await each(wave, source.config.concurrency, work.survey);
+    const surveyed = await each(wave, source.config.concurrency, surveyToRank);
     // What earlier nights have paid for comes first, whatever is set aside for the library.
     const first = surveyed.filter(isFree);
     const rest = surveyed.filter((turn) => !isFree(turn)).sort((a, b) => worth(b) - worth(a));

@@ -39,8 +39,9 @@ export const operation = defineOperation({
       const plan = await planFor(project, asked.skill, run.history);
       const { skills, stopped, summary } = await sweep(run, plan, { isolate: false });
       const { verdicts, skipped: _skipped, ...end } = skills[0] as Swept;
-      const candidates = await candidatesOf(run.current(), verdicts);
-      const accounts = await waitingAccounts(run.current(), candidates);
+      const current = run.current();
+      const candidates = await candidatesOf(current, verdicts);
+      const accounts = await waitingAccounts(current, candidates);
       return { ...end, stopped: end.stopped ?? stopped, summary, candidates, accounts, spent: run.spent() };
     };
     return withRun(project, runOptions("improve", name, asked, context), work, (result) =>

@@ -30,8 +30,9 @@ export function runSweep(project: Project, names: string[], options: RunOptions)
           });
         }
         const { skills, drifted, together, stopped, summary } = await sweep(run, plan);
+        const current = run.current();
         const candidates = await candidatesOf(
-          run.current(),
+          current,
           skills.flatMap(({ verdicts }) => verdicts),
         );
         return {
@@ -40,7 +41,7 @@ export function runSweep(project: Project, names: string[], options: RunOptions)
             candidates: candidates.filter((candidate) => candidate.skill === end.skill),
             spent: run.spent(end.skill),
           })),
-          accounts: await waitingAccounts(run.current(), candidates, { hideHeldout: true }),
+          accounts: await waitingAccounts(current, candidates, { hideHeldout: true }),
           drifted,
           together: together.map(({ candidates, verdict, reasons }) => ({
             candidates: candidates.map(({ id }) => id),

@@ -118,7 +118,7 @@ export const NativeCase = z.strictObject({
   tags: z.union([z.array(Filled), Filled]).nullish(),
   applies: Flag.optional().describe("False when the skill should stay out of this case."),
   expected: z
-    .union([NativeCheck, z.array(NativeCheck)])
+    .union([z.array(NativeCheck), NativeCheck])
     .nullish()
     .describe("Checks that must all hold. Bare text means `contains`."),
   note: Text.nullish().describe("Prose about the right answer. It is never matched."),
