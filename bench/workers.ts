@@ -28,7 +28,7 @@ async function time(queue?: string, repeats = trials): Promise<number> {
 }
 
 try {
-  execFileSync(process.execPath, ["scripts/build.mjs", dist, "--noCheck", "--declaration", "false"]);
+  execFileSync(process.execPath, ["scripts/build.mjs", dist, "--declaration", "false"]);
   write(root, {
     "ratchet.yaml": JSON.stringify({
       agent: { provider: "openai", model: "mock", baseUrl: model.url, loading: "inline" },

@@ -7,6 +7,7 @@ import { COLOURS, caseOf, change, FIX, obey, rule, rules, skillFiles, world } fr
 
 const SKILL = "skills/colours/SKILL.md";
 const verdicts = (result) => result.json.candidates.map((candidate) => candidate.verdict);
+const improve = (repo) => repo.api.improve({ skill: "colours" });
 const sent = (requests) => JSON.stringify(requests.map((request) => request.body));
 
 describe("a real fix", () => {
@@ -54,7 +55,7 @@ describe("a real fix", () => {
   test("is built on the skill's uncommitted edits", async () => {
     const repo = await world();
     repo.write({ [SKILL]: `${repo.read(SKILL)}\nBe brief.\n` });
-    const [{ branch, id }] = (await repo.run("improve", "colours")).json.candidates;
+    const [{ branch, id }] = (await improve(repo)).candidates;
     expect(repo.git("diff", "--numstat", `${branch}^`, branch)).toBe(`1\t1\t${SKILL}`);
     expect((await repo.run("adopt", id, "--reason", "Good")).code).toBe(0);
     expect(repo.git("show", `HEAD:${SKILL}`)).toMatch(/sky say blue[\s\S]*Be brief/);
@@ -63,7 +64,7 @@ describe("a real fix", () => {
 
   test("is not made again while it waits", async () => {
     const repo = await world();
-    const [first] = (await repo.run("improve", "colours")).json.candidates;
+    const [first] = (await improve(repo)).candidates;
     const second = await repo.run("improve", "colours");
     expect(second.json.outcome).toBe("queued");
     expect(second.json.candidates.map(({ id }) => id)).toEqual([first.id]);
@@ -79,7 +80,7 @@ describe("a real fix", () => {
       };
       const repo = await world({ answer: slowFailures });
       const [{ verdict, id }] = (await repo.run("improve", "colours", "--concurrency", concurrency)).json.candidates;
-      results.push([verdict, (await repo.run("show", id)).json.proof]);
+      results.push([verdict, (await repo.api.show({ id })).proof]);
     }
     expect(results[0]).toEqual(results[1]);
   });
@@ -99,13 +100,13 @@ describe("the gate", () => {
     expect(json.candidates[0]).toMatchObject({ verdict: "regressed", state: "dropped" });
     expect(json.candidates[0].reasons.join(" ")).toMatch(/broke sky-at-night/);
     expect(sent(repo.briefs().slice(1))).toMatch(/broke sky-at-night/);
-    expect((await repo.run("queue")).json.candidates).toEqual([]);
+    expect((await repo.api.queue()).candidates).toEqual([]);
   });
 
   test("drops a fix that harms a co-deployed skill", async () => {
     const files = { ...COLOURS, ...skillFiles("art", { sea: "teal" }, { sea: "teal" }) };
     const repo = await world({ files, proposals: [{ ...FIX, replace: `${FIX.replace} ${rule("sea", "blue")}` }] });
-    const [candidate] = (await repo.run("improve", "colours")).json.candidates;
+    const [candidate] = (await improve(repo)).candidates;
     expect(candidate.verdict).toBe("regressed");
     expect(candidate.reasons[0]).toMatch(/broke art's sea \(together/);
   });
@@ -158,7 +159,7 @@ describe("the gate", () => {
       files: skillFiles("colours", { sky: "green", ...wrong }, { sky: "blue", ...known }),
       answer: (request) => obey({ ...request, system: rules(known) + request.system }),
     });
-    const { json } = await repo.run("improve", "colours");
+    const json = await improve(repo);
     expect(json.candidates[0].reasons.join(" ")).toMatch(/worse than no skill/);
     expect(json.handoff.advice.join(" ")).toMatch(/should go/);
   });
@@ -176,7 +177,7 @@ describe("an invalid proposal", () => {
       proposals: [proposal],
       answer: (request) => (random() < 0.2 ? "noise" : obey(request)),
     });
-    const [candidate] = (await repo.run("improve", "colours")).json.candidates;
+    const [candidate] = (await improve(repo)).candidates;
     expect(candidate).toMatchObject({ verdict: "invalid", state: "dropped", trials: 0, branch: null });
     expect(candidate.reasons.join(" ")).toMatch(reason);
     expect(repo.mock.requests.slice(-2).map((request) => request.model)).toEqual(["improver", "improver"]);
@@ -184,8 +185,8 @@ describe("an invalid proposal", () => {
 
   test("is one that the owner rejected, and the improver was told why", async () => {
     const repo = await world({ proposals: [FIX, FIX] });
-    const [{ id }] = (await repo.run("improve", "colours")).json.candidates;
-    await repo.run("reject", id, "--reason", "Our brand guide forbids that word");
+    const [{ id }] = (await improve(repo)).candidates;
+    await repo.api.reject({ id, reason: "Our brand guide forbids that word" });
     expect(verdicts(await repo.run("improve", "colours"))).toEqual(["invalid"]);
     expect(sent([repo.briefs()[1]])).toContain("Our brand guide forbids that word");
   });
@@ -225,7 +226,7 @@ describe("the bounds", () => {
   });
 
   test("never allow a call too many, and a resumed run pays for nothing twice", async () => {
-    const whole = (await (await world()).run("improve", "colours")).json.spent;
+    const whole = (await improve(await world())).spent;
     const repo = await world();
     const cut = await repo.run("improve", "colours", "--max-calls", "24");
     expect(cut.code).toBe(0);
@@ -254,7 +255,7 @@ describe("the bounds", () => {
 
   test("leave a sound skill alone", async () => {
     const repo = await world({ files: skillFiles("colours", { sky: "blue" }, { sky: "blue" }) });
-    const { json } = await repo.run("improve", "colours");
+    const json = await improve(repo);
     expect(json).toMatchObject({ outcome: "nothing-to-fix", candidates: [], spent: { calls: 3 } });
   });
 
@@ -274,8 +275,8 @@ describe("a stack", () => {
   );
   const stacked = async () => {
     const repo = await world({ files, proposals: [FIX, change("sun", "blue", "yellow")] });
-    const { candidates } = (await repo.run("improve", "colours")).json;
-    const states = async () => (await repo.run("queue", "--all")).json.candidates.map(({ state }) => state);
+    const { candidates } = await improve(repo);
+    const states = async () => (await repo.api.queue({ all: true })).candidates.map(({ state }) => state);
     return { repo, first: candidates[0], second: candidates[1], states };
   };
 
@@ -283,10 +284,10 @@ describe("a stack", () => {
     const { repo, first, second, states } = await stacked();
     expect(second).toMatchObject({ parent: first.id, base: first.version, verdict: "improved" });
     expect(repo.git("rev-parse", `${second.branch}^`)).toBe(repo.git("rev-parse", first.branch));
-    await repo.run("adopt", first.id, "--reason", "Good");
+    await repo.api.adopt({ id: first.id, reason: "Good" });
     expect(await states()).toEqual(["adopted", "queued"]);
     expect(repo.read(SKILL)).toContain(rule("sun", "blue"));
-    await repo.run("adopt", second.id, "--reason", "Good");
+    await repo.api.adopt({ id: second.id, reason: "Good" });
     expect(repo.read(SKILL)).toContain(rule("sun", "yellow"));
   });
 
@@ -306,7 +307,7 @@ describe("a stack", () => {
 
   test("cannot bring in a rejected change through its top", async () => {
     const { repo, first, second, states } = await stacked();
-    await repo.run("reject", first.id, "--reason", "No");
+    await repo.api.reject({ id: first.id, reason: "No" });
     expect(await states()).toEqual(["rejected", "stale"]);
     expect((await repo.run("adopt", second.id, "--reason", "Good", "--force")).code).toBe(1);
   });
@@ -338,11 +339,11 @@ describe("held-out cases", () => {
     const repo = await world({ files, answer, proposals: [change("sky", "green", "blue")] });
     const errored = await repo.run("improve", "colours");
     down = false;
-    await repo.run("reject", (await repo.run("improve", "colours")).json.candidates[0].id, "--reason", "Not so");
+    await repo.api.reject({ id: (await improve(repo)).candidates[0].id, reason: "Not so" });
     repo.proposals = [breaksHeldout, { ...FIX, replace: `Look up. ${FIX.replace}` }];
-    const { candidates } = (await repo.run("improve", "colours")).json;
-    await repo.run("reject", candidates.at(-1).id, "--reason", "It looks odd on MARK-id");
-    await repo.run("improve", "colours");
+    const { candidates } = await improve(repo);
+    await repo.api.reject({ id: candidates.at(-1).id, reason: "It looks odd on MARK-id" });
+    await improve(repo);
 
     expect(errored.json.candidates[0].reasons.join(" ")).toContain("MARK-error");
     expect(candidates[0].reasons.join(" ")).toContain("broke held-out MARK-id");
@@ -352,7 +353,7 @@ describe("held-out cases", () => {
 
   test("are said to be missing", async () => {
     const repo = await world({ files: skillFiles("colours", { sky: "green" }, { sky: "blue" }) });
-    const [candidate] = (await repo.run("improve", "colours")).json.candidates;
+    const [candidate] = (await improve(repo)).candidates;
     expect(candidate.limits.join(" ")).toMatch(/no held-out cases/);
   });
 

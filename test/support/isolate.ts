@@ -15,14 +15,18 @@ for (const name of Object.keys(process.env)) {
   }
 }
 
+// Node reads and parses these at every start, and no test leaves loopback.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const outer = { ...process.env };
 const base = realpathSync(mkdtempSync(join(tmpdir(), "ratchet-test-")));
 for (const folder of ["home", "tmp"]) mkdirSync(join(base, folder));
 process.env.HOME = join(base, "home");
 process.env.TMPDIR = join(base, "tmp");
 process.env.GIT_CONFIG_NOSYSTEM = "1";
-// Otherwise each commit, merge and fetch starts a second git.
-writeFileSync(join(base, "home", ".gitconfig"), "[maintenance]\nauto = false\n[receive]\nautogc = false\n");
+// Otherwise each commit, merge and fetch starts a second git, and each repository gets a copy of the sample hooks.
+const GIT_CONFIG = "[maintenance]\nauto = false\n[receive]\nautogc = false\n[init]\ntemplateDir =\n";
+writeFileSync(join(base, "home", ".gitconfig"), GIT_CONFIG);
 
 fc.configureGlobal({ seed: 20261225, numRuns: 200 });
 

@@ -7,9 +7,12 @@ import { folder, write } from "./builders.js";
 
 export const bin = () => join(inject("dist"), "cli", "bin.js");
 
+/** A command in a test is over before optimised code or a small heap would pay off. */
+const BRIEF = ["--no-opt", "--min-semi-space-size=16"];
+
 /** Starts the compiled command. `done` gives its exit code, its output and, with --json, the parsed document. */
 export function start(args, { cwd, env = {} } = {}) {
-  const child = spawn(process.execPath, [bin(), ...args], {
+  const child = spawn(process.execPath, [...BRIEF, bin(), ...args], {
     cwd,
     env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],

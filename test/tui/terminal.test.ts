@@ -116,6 +116,6 @@ test("a pipe gets plain lines, each phase once for a candidate, and Ink is not l
   expect(code).toBe(0);
   expect(lines).toEqual(expect.arrayContaining(["colours: measuring, 5 trials", "colours: proving the gain"]));
   expect(lines).toEqual([...new Set(lines)]);
-  expect(stderr).toContain("node_modules/zod/");
+  expect(stderr).toContain("cli/bundle/openai-");
   expect(stderr).not.toMatch(/node_modules\/(ink|react)\//);
 });
