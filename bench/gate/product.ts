@@ -4,7 +4,7 @@ import { look } from "../../src/gate/look.js";
 import type { Observation, Tally } from "../../src/gate/plan.js";
 import { draw, simulate } from "../../src/gate/simulate.js";
 import { proofThreshold } from "../../src/gate/threshold.js";
-import { graded } from "../../src/gate/trials.js";
+import { isGraded } from "../../src/gate/trials.js";
 import type { Ask, GateCell } from "../../src/gate/types.js";
 import type { Random } from "../../src/util/random.js";
 import type { Setting, TrueCell } from "./world.js";
@@ -55,7 +55,7 @@ export function ratchet(
       onTrial?.(phase);
       const at = chosen[cell];
       const seen = trial(side === "candidate" ? truth[at].candidate : truth[at].base);
-      if (side !== "without" && graded(seen)) addTo(cells[at][side], seen);
+      if (side !== "without" && isGraded(seen)) addTo(cells[at][side], seen);
       return seen;
     };
   const all = [...cells.keys()];

@@ -2,10 +2,9 @@ import { type Bindings, boundHash, type Moved, movedBindings } from "../core/bin
 import { type Candidate, CandidateFacts } from "../core/candidate.js";
 import { changeIn } from "../core/change.js";
 import type { Finding } from "../core/finding.js";
-import type { LedgerRecord } from "../core/record.js";
+import type { LedgerRecord, VerdictRecord } from "../core/record.js";
 import { type Active, type Adoption, type Decision, isOpen, type Refusal, Rulings } from "./rulings.js";
 
-type VerdictRecord = LedgerRecord<"verdict">;
 type Joint = LedgerRecord<"joint">;
 
 const DECIDED = { adopt: "adopted", reject: "rejected", rollback: "rolled-back" } as const;

@@ -1,8 +1,8 @@
 import { isQueued } from "../core/candidate.js";
+import type { VerdictRecord } from "../core/record.js";
 import { type LedgerRecord, recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 
-type VerdictRecord = LedgerRecord<"verdict">;
 export type Adoption = LedgerRecord<"adopt">;
 export type Refusal = LedgerRecord<"reject" | "rollback">;
 export type Decision = Adoption | Refusal;

@@ -97,7 +97,7 @@ export const Config = z.strictObject({
   concurrency: count.max(4096).default(8).describe("Trials at once."),
   budget: z
     .strictObject({
-      attempts: count.default(8).describe("Proposals for each skill."),
+      attempts: count.default(8).describe("Times that the improver is asked, for each skill."),
       calls: count.default(5000).describe("For one command, like `usd` and `minutes`. A retry is a call."),
       usd: z.number().positive().default(5),
       minutes: z.number().positive().max(20_000).default(60),

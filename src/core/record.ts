@@ -247,6 +247,7 @@ export type WholeRecord<T extends RecordType = RecordType> = Omit<z.infer<typeof
 export type LedgerRecord<T extends RecordType = RecordType> = T extends RecordType
   ? Omit<WholeRecord<T>, "detail">
   : never;
+export type VerdictRecord = LedgerRecord<"verdict">;
 
 export function recordsOf<T extends RecordType>(records: readonly LedgerRecord[], type: T): LedgerRecord<T>[] {
   return records.filter((record) => record.type === type) as LedgerRecord<T>[];

@@ -2,7 +2,7 @@ import { changesBetween } from "../candidate/changes.js";
 import { History } from "../candidate/history.js";
 import { type Changes, isHarmNote, isQueued } from "../core/candidate.js";
 import type { Emit } from "../core/events.js";
-import type { BodyOf, LedgerRecord, WholeRecord } from "../core/record.js";
+import type { BodyOf, VerdictRecord, WholeRecord } from "../core/record.js";
 import { Ledger } from "../ledger/ledger.js";
 import { deletedByHand, restoreStored } from "../ledger/restore.js";
 import { citeTranscripts } from "../ledger/transcripts.js";
@@ -17,8 +17,6 @@ import { git } from "../util/git.js";
 import { short } from "../util/hash.js";
 import { withLock } from "../util/lock.js";
 import { plural } from "../util/text.js";
-
-type VerdictRecord = LedgerRecord<"verdict">;
 
 const refuse = (problem: string, fix?: string): RatchetError => new RatchetError("refused", problem, { fix });
 

@@ -2,7 +2,7 @@ import { shuffled } from "../util/random.js";
 import { byCase, type Cell } from "./cell.js";
 import { pooled, rate, size } from "./count.js";
 import type { Count, Plan } from "./plan.js";
-import { graded, lossOf, type Single, type Trials } from "./trials.js";
+import { isGraded, lossOf, type Single, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
 import { Wealth } from "./wealth.js";
 
@@ -71,7 +71,7 @@ function* erodes(trials: Trials, cells: Cell[], drop: number, cleared: number, s
       wealth.bet(lossOf(pair));
       pairs++;
       for (const side of ["reference", "candidate"] as const) {
-        if (graded(pair[side])) fresh[side][pair[side].outcome === "pass" ? "passed" : "failed"]++;
+        if (isGraded(pair[side])) fresh[side][pair[side].outcome === "pass" ? "passed" : "failed"]++;
       }
     }
     if (wealth.value >= CONFIRMED) return true;

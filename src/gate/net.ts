@@ -4,7 +4,7 @@ import { addTo, scoreOf, size, sum } from "./count.js";
 import { compared, netOf } from "./moves.js";
 import type { Plan } from "./plan.js";
 import { squaresOf } from "./targets.js";
-import { graded, type Trials } from "./trials.js";
+import { isGraded, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
 
 /** In standard errors: a clear gain, a likely loss, and enough when the rounds are used up. */
@@ -64,8 +64,8 @@ export function* gainsInAll(
     if (round >= ROUNDS.most) return !clearly && above(NET.last);
     for (const pair of yield* trials.run("net", shuffled(cells, trials.random))) {
       const cell = fresh[pair.cell.index] as Cell;
-      if (graded(pair.reference)) addTo(cell.base, pair.reference);
-      if (graded(pair.candidate)) addTo(cell.candidate, pair.candidate);
+      if (isGraded(pair.reference)) addTo(cell.base, pair.reference);
+      if (isGraded(pair.candidate)) addTo(cell.candidate, pair.candidate);
     }
   }
   return false;

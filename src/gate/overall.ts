@@ -3,7 +3,7 @@ import { shuffled } from "../util/random.js";
 import type { Cell, Side } from "./cell.js";
 import { rate, size, sum } from "./count.js";
 import type { Plan } from "./plan.js";
-import { forfeited, graded, lossOf, type Pair, type Trials } from "./trials.js";
+import { forfeited, isGraded, lossOf, type Pair, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
 import { Wealth } from "./wealth.js";
 
@@ -63,7 +63,7 @@ export function* savesTokens(trials: Trials, cells: readonly Cell[], threshold: 
   let saved = 0;
   const difference = ({ reference, candidate }: Pair) => {
     if (forfeited(candidate)) return -1;
-    if (!graded(reference) || !graded(candidate) || !reference.tokens || !candidate.tokens) return 0;
+    if (!isGraded(reference) || !isGraded(candidate) || !reference.tokens || !candidate.tokens) return 0;
     saved += reference.tokens - candidate.tokens;
     return Math.sign(reference.tokens - candidate.tokens);
   };

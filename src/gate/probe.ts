@@ -1,6 +1,6 @@
 // Small plans about one case, whose trials differ in which items are applied: instructions removed, or skills added.
 import type { Batch, Observation, Plan } from "./plan.js";
-import { graded } from "./trials.js";
+import { isGraded } from "./trials.js";
 import { Wealth } from "./wealth.js";
 
 const LOST_IN_A_ROW = 6;
@@ -69,7 +69,7 @@ export class Probe<Ask> {
 
   private read(observation: Observation): boolean | null {
     const { outcome } = observation;
-    if (graded(observation)) {
+    if (isGraded(observation)) {
       this.lostInARow = 0;
       return outcome === this.effect;
     }

@@ -22,7 +22,8 @@ export interface Pair {
   candidate: Observation;
 }
 
-export const graded = ({ outcome }: Observation): boolean => outcome === "pass" || outcome === "fail";
+export const isGraded = ({ outcome }: Pick<Observation, "outcome">): boolean =>
+  outcome === "pass" || outcome === "fail";
 
 /** No grade, and the version under test may be the reason. */
 export const forfeited = ({ outcome, own }: Observation): boolean =>
@@ -33,11 +34,11 @@ const lead = ({ cell, reference, candidate }: Pair): number =>
 
 /** Candidate minus reference, for a bet on the candidate. Retrying its own errors would flatter it, so they are failures. */
 export const gainOf = (pair: Pair, difference = lead(pair)): number =>
-  graded(pair.reference) && (graded(pair.candidate) || forfeited(pair.candidate)) ? difference : 0;
+  isGraded(pair.reference) && (isGraded(pair.candidate) || forfeited(pair.candidate)) ? difference : 0;
 
 /** Reference minus candidate, for a bet against the candidate. An error is never evidence of a loss. */
 export const lossOf = (pair: Pair): number =>
-  graded(pair.candidate) && (graded(pair.reference) || forfeited(pair.reference)) ? -lead(pair) : 0;
+  isGraded(pair.candidate) && (isGraded(pair.reference) || forfeited(pair.reference)) ? -lead(pair) : 0;
 
 function repeatsIn(cells: readonly Cell[]): Repeats {
   const tallies = cells.flatMap(({ base, candidate }) => [base, candidate]);
@@ -136,7 +137,7 @@ export class Trials {
     const attempts = cell.attempts[side];
     this.asked++;
     attempts.asked++;
-    if (graded(observation)) {
+    if (isGraded(observation)) {
       if (side !== "without" && size(cell[side]) > 0) {
         if (agrees(cell[side], observation)) this.seen.agreed++;
         else this.seen.varied = true;

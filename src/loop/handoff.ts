@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { isQueued } from "../core/candidate.js";
 import { STOPPED } from "../core/format.js";
-import { Handoff, type LedgerRecord, LoopOutcome, Stop } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
+import { Handoff, LoopOutcome, Stop } from "../core/record.js";
 import { groupByCause } from "../improver/causes.js";
 import type { Climb } from "../night/climb.js";
 import { whyUngraded } from "../project/criteria.js";
@@ -24,13 +25,13 @@ export const LoopEnd = z.object({
   blocked: z.boolean().optional(),
   notes: z.array(z.string()),
 });
-export type Looped = z.infer<typeof LoopEnd> & { verdicts: LedgerRecord<"verdict">[] };
+export type Looped = z.infer<typeof LoopEnd> & { verdicts: VerdictRecord[] };
 
 /** How one skill's night ended. `bound` is the one that the night planned by, and `blocked` a neighbour's trouble. */
 export function endOf(
   run: Run,
   climb: Climb,
-  verdicts: LedgerRecord<"verdict">[],
+  verdicts: VerdictRecord[],
   night: { bound: Stop | null; waits?: "budget" | "errors" | "suite" },
 ): Omit<Looped, "verdicts"> {
   const { name, baseline, end } = climb;
@@ -69,7 +70,7 @@ export function endOf(
 }
 
 /** What the owner needs to go on from where the night could not. */
-function handoffOf({ project }: Run, climb: Climb, verdicts: LedgerRecord<"verdict">[], reason: string): Handoff {
+function handoffOf({ project }: Run, climb: Climb, verdicts: VerdictRecord[], reason: string): Handoff {
   const { name, baseline, floor } = climb;
   const failing = baseline.own.filter((cell) => cell.name.set === "regression" && isFailing(floor.variant, cell));
   const once = failing.filter((cell) => failing.find((other) => other.case === cell.case) === cell);

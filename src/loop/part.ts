@@ -1,6 +1,8 @@
 // Guards a lower change of a stack by itself, for an owner who may adopt only that far.
+
 import { HARMS_ALONE, isHarmNote } from "../core/candidate.js";
-import { type LedgerRecord, RecordBody } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
+import { RecordBody } from "../core/record.js";
 import { guardLibrary } from "../night/library.js";
 import type { Run } from "../run/run.js";
 import type { Baseline } from "../verdict/baseline.js";
@@ -8,8 +10,6 @@ import { consulted, guardChange } from "../verdict/compare.js";
 import { reasonsOf } from "../verdict/reasons.js";
 import { neighboursOf } from "./neighbours.js";
 import { climbFrom } from "./start.js";
-
-type VerdictRecord = LedgerRecord<"verdict">;
 
 export const unguardedPart = ({ guardedIn, notes, trade }: VerdictRecord): boolean =>
   guardedIn !== undefined && !trade && !notes.some(isHarmNote);

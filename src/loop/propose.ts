@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { History } from "../candidate/history.js";
 import { movedBindings } from "../core/bindings.js";
-import type { LedgerRecord } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { requireNoHeldoutCopy } from "../improver/heldout.js";
 import { type Vetting, vetHandwritten } from "../improver/rules.js";
@@ -26,8 +26,6 @@ import { neighboursOf } from "./neighbours.js";
 import { recordNight } from "./record.js";
 import { barred, setbacksOf } from "./setbacks.js";
 import { climbFrom, proofOf } from "./start.js";
-
-type VerdictRecord = LedgerRecord<"verdict">;
 
 /** One change is gated with whatever budget there is. */
 const AS_GIVEN: Means = { author: null, room: () => null, affordsProof: () => true };
@@ -137,7 +135,7 @@ export async function gateDraft(
  * The guard, and the test for a gain on held-out cases, start anew each time and err now and then.
  * Asking them until they do would buy a verdict.
  */
-function isFinal({ config }: Project, { verdict, proof }: LedgerRecord<"verdict">): boolean {
+function isFinal({ config }: Project, { verdict, proof }: VerdictRecord): boolean {
   const proved = proof !== null && proof.value >= proof.threshold;
   return verdict === "regressed" || (verdict === "no-gain" && proved && config.gate.requireHeldoutGain);
 }

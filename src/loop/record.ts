@@ -1,11 +1,12 @@
 // Writes what a night has found: branches, candidate folders, and the records of verdicts and joint guards.
+
 import { type BranchRequest, branchName, writeBranches } from "../candidate/branch.js";
 import { changesBetween, patchOf } from "../candidate/changes.js";
 import { writeFolder } from "../candidate/folder.js";
 import { boundHash } from "../core/bindings.js";
 import { isQueued } from "../core/candidate.js";
 import type { Evidence } from "../core/evidence.js";
-import type { BodyOf, LedgerRecord } from "../core/record.js";
+import type { BodyOf, LedgerRecord, VerdictRecord } from "../core/record.js";
 import { citeTranscripts } from "../ledger/transcripts.js";
 import { citedBy } from "../ledger/verify.js";
 import type { Climb, Ruling, Step } from "../night/climb.js";
@@ -19,8 +20,6 @@ import { oneLine } from "../util/text.js";
 import { consulted } from "../verdict/compare.js";
 import { comparedCells, evidenceOf, limitsOf } from "../verdict/evidence.js";
 import { reasonsOf } from "../verdict/reasons.js";
-
-type VerdictRecord = LedgerRecord<"verdict">;
 
 /** A night's guards of the library: that of the queue, and that of the offers. */
 export interface Guards {

@@ -1,7 +1,7 @@
 import type { History } from "../candidate/history.js";
 import { isQueued } from "../core/candidate.js";
 import type { Attempt } from "../core/proposal.js";
-import type { LedgerRecord } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
 import type { HeldoutScreen } from "../improver/heldout.js";
 import type { Earlier } from "../improver/rules.js";
 import type { Ruling } from "../night/climb.js";
@@ -10,7 +10,7 @@ import type { SkillUnderTest } from "../project/under-test.js";
 
 /** A change that was dropped or rejected, and why, in words that an improver may hear. */
 export interface Setback extends Earlier, Omit<Attempt, "patch"> {
-  record?: LedgerRecord<"verdict">;
+  record?: VerdictRecord;
   /** The version on which it may not be tried again. Null if the rules are to judge it anew. */
   barredOn: string | null;
 }

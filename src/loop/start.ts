@@ -1,7 +1,9 @@
 // Where a skill's night starts: what the ledger says is queued, unfinished or stale.
+
 import type { History } from "../candidate/history.js";
 import { type Bindings, movedBindings } from "../core/bindings.js";
 import { isQueued } from "../core/candidate.js";
+import type { VerdictRecord } from "../core/record.js";
 import { type LedgerRecord, recordsOf } from "../core/record.js";
 import { Climb, type Step } from "../night/climb.js";
 import { queuedStack } from "../project/queue.js";
@@ -9,8 +11,6 @@ import { rebuilt } from "../project/stored-changes.js";
 import type { SkillUnderTest } from "../project/under-test.js";
 import type { Run } from "../run/run.js";
 import type { Baseline, Version } from "../verdict/baseline.js";
-
-type VerdictRecord = LedgerRecord<"verdict">;
 
 /** Whether at most the skill's neighbours have changed. A proof of gain then stands, and only the guard is run again. */
 export const onlyNeighboursMoved = (then: Bindings, now: Bindings): boolean =>

@@ -1,13 +1,13 @@
 import { isQueued } from "../core/candidate.js";
 import { STOPPED } from "../core/format.js";
-import type { LedgerRecord, Stop } from "../core/record.js";
+import type { Stop, VerdictRecord } from "../core/record.js";
 import { listed, oneLine, plural } from "../util/text.js";
 import type { Looped } from "./handoff.js";
 
 export interface Outcome {
   skills: (Looped & { skipped: string | null })[];
   /** Tonight's verdicts. */
-  verdicts: LedgerRecord<"verdict">[];
+  verdicts: VerdictRecord[];
   stopped: Stop | null;
   /** The budget that would have finished a skill. */
   enough: string | null;

@@ -1,10 +1,10 @@
 import { History } from "../candidate/history.js";
 import { type Bindings, type Moved, movedBindings, reachesOwnCases } from "../core/bindings.js";
+import type { VerdictRecord } from "../core/record.js";
 import { type LedgerRecord, recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { Climb } from "../night/climb.js";
 import type { Project } from "../project/project.js";
-import { skillUnderTest } from "../project/under-test.js";
 import type { Run } from "../run/run.js";
 import { RatchetError } from "../util/errors.js";
 import { type Baseline, baselineOf } from "../verdict/baseline.js";
@@ -26,7 +26,7 @@ export interface SweepPlan {
   /** The most urgent first. */
   due: Due[];
   /** Skills that are as the last loop or measurement left them, with the record of that loop. */
-  resting: { baseline: Baseline; loop: LedgerRecord<"loop"> | null; queued: LedgerRecord<"verdict">[] }[];
+  resting: { baseline: Baseline; loop: LedgerRecord<"loop"> | null; queued: VerdictRecord[] }[];
   troubles: { skill: Skill; error: RatchetError }[];
 }
 
@@ -50,7 +50,7 @@ export async function planSweep(project: Project, records: LedgerRecord[], names
       if (names.length === 0 && !(await project.suite(skill))?.cases.length) continue;
       // It throws for a skill that cannot be used, and for a name that two folders share unless the owner chose one.
       const usable = project.skill(skill.valid && names.length === 0 ? skill.name : skill.path);
-      const baseline = baselineOf(project, await skillUnderTest(project, usable));
+      const baseline = await baselineOf(project, usable);
       const { bindings } = baseline.underTest;
       const { queued, carried } = openStacks(history, baseline.underTest);
       const [loop, measurement] = [loops.get(skill.name), measurements.get(skill.name)];

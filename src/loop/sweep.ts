@@ -1,5 +1,5 @@
 import { History } from "../candidate/history.js";
-import type { LedgerRecord, Stop } from "../core/record.js";
+import type { LedgerRecord, Stop, VerdictRecord } from "../core/record.js";
 import { requireNoHeldoutCopy } from "../improver/heldout.js";
 import type { Climb } from "../night/climb.js";
 import { usualCost } from "../night/cost.js";
@@ -180,7 +180,7 @@ async function surveyed(run: Run, { climb, due, notes }: Opened): Promise<void> 
 function close(
   run: Run,
   { climb, due, notes }: Opened,
-  tonight: LedgerRecord<"verdict">[],
+  tonight: VerdictRecord[],
   night: Parameters<typeof endOf>[3],
 ): Swept {
   const { baseline, floor, name, proofs, steady } = climb;

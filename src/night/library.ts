@@ -1,11 +1,12 @@
 // Guards the cases of co-deployed skills once for all of a night's stacks, and looks for blame only where there is a loss.
-import pLimit from "p-limit";
+
 import type { Skill } from "../core/skill.js";
 import type { Repeats } from "../gate/types.js";
 import type { Cell } from "../project/under-test.js";
 import type { Source } from "../run/source.js";
 import { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
+import { inLanes } from "../util/lanes.js";
 import { guardChange } from "../verdict/compare.js";
 import { reasonsOf } from "../verdict/reasons.js";
 import { cellsOfLoss, firstToBlame, type Guarded } from "./blame.js";
@@ -104,20 +105,16 @@ class Library {
 
   /** The tests that found a loss. A neighbour's tests run one after the other, since they share its trials. */
   async run(tests: Test[]): Promise<{ test: Test; loss: Guarded }[]> {
-    const limit = pLimit(this.source.config.concurrency);
     const neighbours = [...new Set(tests.map(({ neighbour }) => neighbour))];
-    const running = neighbours.map((neighbour) =>
-      limit(async () => {
-        const results: { test: Test; loss: Guarded }[] = [];
-        for (const test of tests.filter((each) => each.neighbour === neighbour)) {
-          const loss = await this.#tried(test);
-          if (loss) results.push({ test, loss });
-        }
-        return results;
-      }),
-    );
-    await Promise.allSettled(running);
-    const results = (await Promise.all(running)).flat();
+    const tried = await inLanes(neighbours, this.source.config.concurrency, async (neighbour) => {
+      const own: { test: Test; loss: Guarded }[] = [];
+      for (const test of tests.filter((each) => each.neighbour === neighbour)) {
+        const loss = await this.#tried(test);
+        if (loss) own.push({ test, loss });
+      }
+      return own;
+    });
+    const results = tried.flat();
     this.verdict.guards.push(...results.map(({ loss }) => loss));
     return results.filter(({ loss }) => loss.result.verdict === "regressed");
   }

@@ -1,5 +1,5 @@
-import pLimit from "p-limit";
 import type { Source } from "../run/source.js";
+import { inLanes } from "../util/lanes.js";
 import { isMeasured } from "../verdict/baseline.js";
 import type { Climb, Step } from "./climb.js";
 import type { Purse } from "./purse.js";
@@ -28,10 +28,7 @@ const SURVEYS = 1 / 3;
  */
 export async function schedule(source: Source, purse: Purse, turns: Turn[], work: Work): Promise<Turn[]> {
   const each = async (some: Turn[], lanes: number, task: (turn: Turn) => Promise<boolean>): Promise<Turn[]> => {
-    const limit = pLimit(lanes);
-    const started = some.map((turn) => limit(() => task(turn)));
-    await Promise.allSettled(started);
-    const kept = await Promise.all(started);
+    const kept = await inLanes(some, lanes, task);
     return some.filter((_turn, index) => kept[index]);
   };
   const toFinish = ({ climb }: Turn): number => purse.costs(climb).attempt + purse.costs(climb).proof;

@@ -3,7 +3,6 @@ import { Candidate } from "../core/candidate.js";
 import { AblationDetail } from "../core/studies.js";
 import { forecastChange } from "../loop/forecast.js";
 import { candidatesOf } from "../project/queue.js";
-import { skillUnderTest } from "../project/under-test.js";
 import { estimate } from "../run/estimate.js";
 import { ablateSkill, ablationCells } from "../studies/ablate.js";
 import { RatchetError } from "../util/errors.js";
@@ -22,7 +21,7 @@ export const operation = defineSpending("ablate", {
   async plan(project, asked) {
     const skill = project.skill(asked.skill);
     const { name, version } = skill;
-    const baseline = baselineOf(project, await skillUnderTest(project, skill));
+    const baseline = await baselineOf(project, skill);
     const text = new Instructions(skill);
     if (text.all.length === 0) throw new RatchetError("input", "It has no instruction to remove.", { file: text.file });
     const { cells } = ablationCells(baseline);

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { skillUnderTest } from "../project/under-test.js";
 import { estimate } from "../run/estimate.js";
 import { Calibrated, calibrateSkill } from "../studies/calibrate.js";
 import { baselineOf } from "../verdict/baseline.js";
@@ -12,7 +11,7 @@ export const operation = defineSpending("calibrate", {
   output: Calibrated.extend({ skill: z.string(), version: z.string() }),
   async plan(project, asked) {
     const skill = project.skill(asked.skill);
-    const baseline = baselineOf(project, await skillUnderTest(project, skill));
+    const baseline = await baselineOf(project, skill);
     const trials = 2 * project.config.repeats * baseline.own.length;
     return {
       about: skill.version,

@@ -17,7 +17,7 @@ export const spendingFlags = {
   repeats: count.max(100_000).optional().describe("Trials of each case in each arm"),
   concurrency: count.max(4096).optional().describe("Trials at once"),
   queue: z.string().min(1).optional().describe("Run the trials on workers, through this Redis (redis://host:port)"),
-  maxAttempts: count.optional().describe("Proposals for each skill"),
+  maxAttempts: count.optional().describe("Times that the improver is asked, for each skill"),
   maxCalls: count.optional().describe("Bound on model calls"),
   maxUsd: z.number().positive().optional().describe("Bound on dollars"),
   maxMinutes: z.number().positive().max(20_000).optional().describe("Bound on minutes"),

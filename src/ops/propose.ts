@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { Account } from "../candidate/account/types.js";
 import { Candidate, isQueued } from "../core/candidate.js";
-import type { LedgerRecord } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
 import { forecastChange } from "../loop/forecast.js";
 import { propose, readVersion } from "../loop/propose.js";
 import { accountFor } from "../project/account.js";
 import { candidateOf } from "../project/queue.js";
-import { skillUnderTest } from "../project/under-test.js";
 import type { Run } from "../run/run.js";
 import { baselineOf } from "../verdict/baseline.js";
 import { skillName, spendingFlags } from "./inputs.js";
@@ -20,7 +19,7 @@ export const GATED = {
   exitCode: ({ verdict }: Candidate): ExitCode => (isQueued(verdict) ? 0 : verdict === "inconclusive" ? 3 : 1),
 };
 
-export async function withAccount(run: Run, verdict: LedgerRecord<"verdict">): Promise<z.output<typeof GATED.output>> {
+export async function withAccount(run: Run, verdict: VerdictRecord): Promise<z.output<typeof GATED.output>> {
   const project = run.current();
   return { ...(await candidateOf(project, verdict)), account: await accountFor(project, verdict) };
 }
@@ -36,7 +35,7 @@ export const operation = defineSpending("propose", {
   ...GATED,
   async plan(project, asked, { directory, byAgent }) {
     const skill = project.skill(asked.skill);
-    const baseline = baselineOf(project, await skillUnderTest(project, skill));
+    const baseline = await baselineOf(project, skill);
     const candidate = await readVersion(project, skill, asked.from, directory);
     const author = byAgent ? "agent" : "owner";
     return {

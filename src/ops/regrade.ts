@@ -2,7 +2,7 @@ import { z } from "zod";
 import { NO_USAGE } from "../core/call.js";
 import { costOf, priceOf } from "../model/price.js";
 import type { Project } from "../project/project.js";
-import { CHARACTERS_A_TOKEN, type Estimate } from "../run/estimate.js";
+import { againstBudget, CHARACTERS_A_TOKEN, type Estimate } from "../run/estimate.js";
 import { needsJudge, Regraded, regrade } from "../studies/regrade.js";
 import { planRegrading, type Regrading } from "../studies/regrade-plan.js";
 import { findRun, latestRun } from "../studies/runs.js";
@@ -37,7 +37,7 @@ export const operation = defineSpending("regrade", {
 });
 
 function estimateJudging({ config }: Project, plans: Regrading[]): Estimate {
-  const { judge, prices, budget } = config;
+  const { judge, prices } = config;
   const judged = judge ? plans.flatMap(({ stored }) => stored).filter(needsJudge) : [];
   const characters = judged.reduce(
     (sum, { transcript }) => sum + transcript.input.length + transcript.output.length,
@@ -48,13 +48,10 @@ function estimateJudging({ config }: Project, plans: Regrading[]): Estimate {
   const free = judged.length === 0 || judge?.provider === "local";
   const usd = price ? costOf({ ...NO_USAGE, input, output: judged.length * JUDGMENT.output }, price) : free ? 0 : null;
   const exactly = (value: number) => ({ least: value, most: value });
-  return {
-    dryRun: true,
+  return againstBudget(config, {
     trials: exactly(0),
     calls: exactly(judged.length),
     usd: usd === null ? null : exactly(usd),
-    budget: { calls: budget.calls, usd: budget.usd, minutes: budget.minutes },
-    fits: judged.length <= budget.calls && (usd ?? 0) <= budget.usd,
     basis: "the length of the transcripts that the judge would read",
-  };
+  });
 }

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { forecastChange } from "../loop/forecast.js";
 import { unguardedPart } from "../loop/part.js";
 import { activeSkill, findVerdict, historyOf } from "../project/queue.js";
-import { skillUnderTest } from "../project/under-test.js";
 import { estimate } from "../run/estimate.js";
 import { isCurrent, retest, retestable } from "../studies/retest.js";
 import { RatchetError } from "../util/errors.js";
@@ -25,7 +24,7 @@ export const operation = defineSpending("retest", {
         fix: `Restore it, or reject ${verdict.candidate}.`,
       });
     }
-    const baseline = baselineOf(project, await skillUnderTest(project, skill));
+    const baseline = await baselineOf(project, skill);
     const current = isCurrent(history, latest, baseline.underTest) && !unguardedPart(latest);
     return {
       about: verdict.candidate,

@@ -3,7 +3,8 @@ import { namePattern } from "../candidate/account/discretion.js";
 import type { Account, Conflict, Facts } from "../candidate/account/types.js";
 import type { History } from "../candidate/history.js";
 import type { Candidate } from "../core/candidate.js";
-import { type LedgerRecord, recordsOf } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
+import { recordsOf } from "../core/record.js";
 import { loadTranscript } from "../ledger/transcripts.js";
 import { suiteOrNull } from "./bindings.js";
 import { screenOf } from "./heldout-screen.js";
@@ -20,7 +21,7 @@ interface Options {
 /** A candidate's account, with the ancestors that adopting it would adopt too. */
 export async function accountFor(
   project: Project,
-  verdict: LedgerRecord<"verdict">,
+  verdict: VerdictRecord,
   { hideHeldout = false, history = historyOf(project) }: Options = {},
 ): Promise<Account> {
   const { ledger, root } = project;
@@ -76,7 +77,7 @@ export async function heldoutMask(project: Project): Promise<(text: string) => s
 }
 
 /** The latest conflict with each set of other skills. */
-function conflictsOf(history: History, verdict: LedgerRecord<"verdict">): Conflict[] {
+function conflictsOf(history: History, verdict: VerdictRecord): Conflict[] {
   const all = history.conflictsOf(verdict).map(({ candidates, reasons }) => ({
     own: candidates.find(({ skill }) => skill === verdict.skill)?.id ?? verdict.candidate,
     others: candidates

@@ -2,7 +2,7 @@ import { History } from "../candidate/history.js";
 import type { Bindings } from "../core/bindings.js";
 import type { Candidate } from "../core/candidate.js";
 import { CONFIG_FILE } from "../core/config.js";
-import type { LedgerRecord } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { closest } from "../parse/suggest.js";
 import { usableByName } from "../skill/find.js";
@@ -10,8 +10,6 @@ import { RatchetError } from "../util/errors.js";
 import { bindingsOf } from "./bindings.js";
 import type { Project } from "./project.js";
 import type { SkillUnderTest } from "./under-test.js";
-
-type VerdictRecord = LedgerRecord<"verdict">;
 
 export function historyOf(project: Project): History {
   return new History(project.ledger.records(), project.skills);

@@ -1,6 +1,6 @@
 import type { FileChange } from "../candidate/changes.js";
 import type { Changes } from "../core/candidate.js";
-import type { LedgerRecord } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { loadFile, saveFile } from "../ledger/stored-files.js";
@@ -30,7 +30,7 @@ export function withChanges(root: string, skill: Skill, changes: Changes, which:
 }
 
 /** Rebuilds a candidate's exact version from its base and the ledger, so it never depends on a branch, which can move. */
-export function rebuilt(ledger: Ledger, base: Skill, verdict: LedgerRecord<"verdict">): Skill {
+export function rebuilt(ledger: Ledger, base: Skill, verdict: VerdictRecord): Skill {
   const skill = withChanges(ledger.root, base, ledger.open(verdict).detail.changes, "after");
   if (skill.version === verdict.version) return skill;
   throw new RatchetError(

@@ -1,5 +1,6 @@
 import { addTo, agrees, copyOf, size } from "../gate/count.js";
 import type { Tally } from "../gate/plan.js";
+import { isGraded } from "../gate/trials.js";
 import type { Repeats } from "../gate/types.js";
 import type { Trial, Work } from "../trial/dispatcher.js";
 
@@ -30,7 +31,6 @@ export class Book {
 
   add(work: Work, trial: Trial): void {
     const { trials, tally } = this.page(work);
-    const isGraded = ({ outcome }: Trial): boolean => outcome === "pass" || outcome === "fail";
     if (isGraded(trial) && size(tally) > 0 && trial.arm !== "without") {
       const seen = this.repeatsOf(trial.skill);
       if (agrees(tally, trial)) seen.agreed++;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { NO_USAGE } from "../core/call.js";
+import type { Config } from "../core/config.js";
 import type { Spent } from "../core/events.js";
 import { dollars } from "../core/format.js";
 import { criteriaOf } from "../core/grade.js";
@@ -48,18 +49,25 @@ export function sumRanges(ranges: Range[]): Range {
 
 /** What so many trials of cells like these would cost. It calls no model. */
 export function estimate(project: Project, cells: Cell[], trials: Range): Estimate {
-  const { calls: maxCalls, usd: maxUsd, minutes } = project.config.budget;
   const { calls, usd, basis } = costOfTrial(project, cells);
   const scaled = (factor: number, round: (value: number) => number): Range => ({
     least: round(trials.least * factor),
     most: round(trials.most * factor),
   });
-  const range = {
+  return againstBudget(project.config, {
+    trials,
     calls: scaled(calls, Math.ceil),
     usd: usd === null ? null : scaled(usd, (value) => Math.round(value * 1e4) / 1e4),
-  };
-  const fits = range.calls.least <= maxCalls && (range.usd?.least ?? 0) <= maxUsd;
-  return { dryRun: true, trials, ...range, budget: { calls: maxCalls, usd: maxUsd, minutes }, fits, basis };
+    basis,
+  });
+}
+
+export function againstBudget(
+  { budget: { calls, usd, minutes } }: Config,
+  { basis, ...cost }: Pick<Estimate, "trials" | "calls" | "usd" | "basis">,
+): Estimate {
+  const fits = cost.calls.least <= calls && (cost.usd?.least ?? 0) <= usd;
+  return { dryRun: true, ...cost, budget: { calls, usd, minutes }, fits, basis };
 }
 
 /**

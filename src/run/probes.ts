@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import type { Emit } from "../core/events.js";
 import { criteriaOf } from "../core/grade.js";
 import type { Model } from "../core/model.js";
@@ -11,6 +10,7 @@ import type { Project } from "../project/project.js";
 import type { Dispatcher } from "../trial/dispatcher.js";
 import { ROLE_TIMEOUT, type Roles } from "../trial/roles.js";
 import { hashOf } from "../util/hash.js";
+import { inLanes } from "../util/lanes.js";
 
 const FAILURES_SHOWN = 3;
 
@@ -66,12 +66,12 @@ async function probeCases(prober: Prober, judge: Model, suite: Suite, cases: Cas
     // What the judge said of a held-out case may quote it.
     else if (probed.fault.kind === "outage") outages.add(item.set === "heldout" ? "" : ` ${probed.fault.message}`);
   }
-  const limit = pLimit(Math.min(config.concurrency, judge.parallel ?? config.concurrency));
-  const started = cases.map((item) => limit(probe, item));
-  // What was paid for is recorded even if a later call ends the run.
-  await Promise.allSettled(started);
-  if (Object.keys(criteria).length > 0) await record(prober, { ...suite, cases }, criteria);
-  await Promise.all(started);
+  try {
+    await inLanes(cases, Math.min(config.concurrency, judge.parallel ?? config.concurrency), probe);
+  } finally {
+    // What was paid for is recorded even if a later call ends the run.
+    if (Object.keys(criteria).length > 0) await record(prober, { ...suite, cases }, criteria);
+  }
   const message = `Some criteria of ${suite.skill} could not be probed.${[...outages].sort().at(-1)}`;
   if (outages.size > 0) emit({ type: "note", level: "warning", message });
 }

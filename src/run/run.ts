@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import type { Bindings } from "../core/bindings.js";
 import type { Config } from "../core/config.js";
 import type { Emit, Spent } from "../core/events.js";
@@ -13,6 +12,7 @@ import { Journal } from "../trial/journal.js";
 import { type ModelOpener, Roles } from "../trial/roles.js";
 import { RatchetError } from "../util/errors.js";
 import { hashOf, sha256 } from "../util/hash.js";
+import { inLanes } from "../util/lanes.js";
 import { Book } from "./book.js";
 import { openExecutor, type Placement } from "./open-executor.js";
 import { suiteProber } from "./probes.js";
@@ -130,16 +130,9 @@ export class Run implements Source {
     );
   }
 
-  /** Does work for many skills, enough at once to keep the pool busy. It throws only when all of it has ended. */
-  async each<Item, T>(
-    items: Item[],
-    work: (item: Item) => Promise<T>,
-    lanes = this.project.config.concurrency,
-  ): Promise<T[]> {
-    const limit = pLimit(lanes);
-    const started = items.map((item) => limit(() => work(item)));
-    await Promise.allSettled(started);
-    return Promise.all(started);
+  /** Does work for many skills, enough at once to keep the pool busy. */
+  each<Item, T>(items: Item[], work: (item: Item) => Promise<T>): Promise<T[]> {
+    return inLanes(items, this.config.concurrency, work);
   }
 
   open(): Promise<Executor> {

@@ -10,12 +10,12 @@ import {
 import type { Outcome } from "../core/grade.js";
 import { scoreOf } from "../gate/count.js";
 import { wilson } from "../gate/interval.js";
+import { isGraded } from "../gate/trials.js";
 import type { Cell } from "../project/under-test.js";
 import type { Trial } from "../trial/dispatcher.js";
 import type { Variant } from "./variant.js";
 
 const FIELD = { pass: "passed", fail: "failed", error: "errors", ungraded: "ungraded" } as const;
-const isGraded = (trial: Trial): boolean => trial.outcome === "pass" || trial.outcome === "fail";
 
 export function meanOf(values: readonly number[]): number | null {
   return values.length > 0 ? tidy(values.reduce((sum, value) => sum + value, 0) / values.length) : null;

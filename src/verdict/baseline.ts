@@ -1,7 +1,7 @@
 import type { Skill } from "../core/skill.js";
 import { whyUngraded } from "../project/criteria.js";
 import type { Project } from "../project/project.js";
-import { type Cell, cellsOf, gradedCases, type SkillUnderTest } from "../project/under-test.js";
+import { type Cell, cellsOf, gradedCases, type SkillUnderTest, skillUnderTest } from "../project/under-test.js";
 import type { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
 
@@ -21,17 +21,14 @@ export interface Baseline {
   bare: Cell[];
 }
 
-export function baselineOf(project: Project, underTest: SkillUnderTest): Baseline {
+export async function baselineOf(project: Project, skill: Skill): Promise<Baseline> {
+  const underTest = await skillUnderTest(project, skill);
   const cases = gradedCases(project, underTest.suite);
   if (cases.length === 0) {
-    throw new RatchetError(
-      "input",
-      `No case of ${underTest.skill.name} can pass or fail, so no change could be proved.`,
-      {
-        file: underTest.suite.cases[0]?.file,
-        fix: whyUngraded(project, underTest.suite),
-      },
-    );
+    throw new RatchetError("input", `No case of ${skill.name} can pass or fail, so no change could be proved.`, {
+      file: underTest.suite.cases[0]?.file,
+      fix: whyUngraded(project, underTest.suite),
+    });
   }
   return {
     underTest,

@@ -4,7 +4,7 @@ import { commitVersions } from "../../candidate/branch.js";
 import { AUTHOR } from "../../candidate/commits.js";
 import type { History } from "../../candidate/history.js";
 import { isHarmNote } from "../../core/candidate.js";
-import type { LedgerRecord } from "../../core/record.js";
+import type { LedgerRecord, VerdictRecord } from "../../core/record.js";
 import type { Skill } from "../../core/skill.js";
 import { accountFor } from "../../project/account.js";
 import type { Project } from "../../project/project.js";
@@ -19,8 +19,6 @@ import { oneLine } from "../../util/text.js";
 import { type GitHub, MARK } from "./github.js";
 import { queueBranch, type Target, tipOf } from "./ledger-branch.js";
 import { openPublications, versionAt, WITHDRAWN } from "./settle.js";
-
-type VerdictRecord = LedgerRecord<"verdict">;
 
 const Offer = z.object({
   skill: z.string(),
