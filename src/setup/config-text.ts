@@ -1,5 +1,7 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { stringify } from "yaml";
 import type { Role } from "../core/config.js";
+import { writeAtomic } from "../util/files.js";
 
 export type AgentChoice = Pick<Role, "provider" | "model" | "baseUrl">;
 
@@ -26,4 +28,10 @@ ${agent ? agentText(agent) : example}${skills ? `\n# The folders that are search
 repeats: 3
 budget: { attempts: 8, calls: 5000, usd: 5, minutes: 60 }
 `;
+}
+
+/** Writes one of the owner's files. One that is there keeps its mode, and a link stays a link. */
+export function writeSettings(path: string, data: string | Buffer): void {
+  if (existsSync(path)) writeAtomic(realpathSync(path), data, statSync(path).mode & 0o777);
+  else writeAtomic(path, data);
 }

@@ -6,7 +6,7 @@ import { findSkillPaths } from "../skill/find.js";
 import { RatchetError } from "../util/errors.js";
 import { relativePath, writeAtomic } from "../util/files.js";
 import { CANDIDATES, LEDGER, SCRATCH } from "../util/layout.js";
-import { type AgentChoice, agentText, configText } from "./config-text.js";
+import { type AgentChoice, agentText, configText, writeSettings } from "./config-text.js";
 import { githubWorkflows } from "./workflows.js";
 
 export interface Written {
@@ -42,7 +42,7 @@ export function initialise(
   const folders = ["suites", "heldout", CANDIDATES, LEDGER];
   if (findSkillPaths(root, config.skills).length === 0) folders.unshift("skills");
   for (const folder of folders) mkdirSync(join(root, folder), { recursive: true });
-  if (addLine(join(root, ".gitignore"), `${SCRATCH}/`)) result.written.push(".gitignore");
+  if (ignoreScratch(join(root, ".gitignore"))) result.written.push(".gitignore");
   if (ci)
     for (const [path, text] of Object.entries(githubWorkflows(config, relativePath(top, root))))
       create(join(top, path), text);
@@ -62,14 +62,12 @@ function addAgent(root: string, agent: AgentChoice): void {
   const example = /^# agent:\n(# {3}.*\n)+/m;
   const text = before.toString("latin1");
   const added = Buffer.from(agentText(agent)).toString("latin1");
-  writeAtomic(
-    path,
-    Buffer.from(example.test(text) ? text.replace(example, () => added) : `${text}\n${added}`, "latin1"),
-  );
+  const after = example.test(text) ? text.replace(example, () => added) : `${text}\n${added}`;
+  writeSettings(path, Buffer.from(after, "latin1"));
   try {
     loadConfig(root);
   } catch {
-    writeAtomic(path, before);
+    writeSettings(path, before);
     throw byHand;
   }
 }
@@ -83,9 +81,9 @@ function unusualFolders(root: string): string[] | null {
   return parents.has(".") ? ["."] : [...new Set([...parents].map((path) => path.split("/")[0] ?? path))];
 }
 
-function addLine(path: string, line: string): boolean {
+function ignoreScratch(path: string): boolean {
   const text = existsSync(path) ? readFileSync(path, "utf8") : "";
-  if (text.split(/\r?\n/).some((each) => each.replace(/^\/|\/$/g, "") === line.replace(/\/$/, ""))) return false;
-  appendFileSync(path, `${text && !text.endsWith("\n") ? "\n" : ""}${line}\n`);
+  if (text.split(/\r?\n/).some((each) => each.replace(/^\/|\/$/g, "") === SCRATCH)) return false;
+  appendFileSync(path, `${text && !text.endsWith("\n") ? "\n" : ""}${SCRATCH}/\n`);
   return true;
 }

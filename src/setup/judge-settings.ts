@@ -1,5 +1,5 @@
 // The two settings that let prose criteria gate: a judge in the config, and `judge.gates` in a suite.
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Document, parseDocument } from "yaml";
 import { CONFIG_FILE, type Role } from "../core/config.js";
@@ -9,7 +9,7 @@ import type { Suite } from "../core/suite.js";
 import { readText } from "../parse/document.js";
 import { suiteFolder } from "../suite/load.js";
 import { SETTINGS_FILE } from "../suite/settings.js";
-import { writeAtomic } from "../util/files.js";
+import { writeSettings } from "./config-text.js";
 
 /** Names `judge` in the config and lets it gate this suite, each only where the owner has not chosen. */
 export function bringInJudge(root: string, skill: Skill, judge: Role): void {
@@ -43,10 +43,7 @@ function documentAt(root: string, file: string): Document {
 function setJudge(root: string, file: string, value: object): void {
   const document = documentAt(root, file);
   document.set("judge", document.createNode(value));
-  const text = document.toString({ lineWidth: 0 });
   const path = join(root, file);
-  if (existsSync(path)) {
-    const ending = readFileSync(path).includes("\r") ? "\r\n" : "\n";
-    writeAtomic(realpathSync(path), text.replaceAll("\n", ending), statSync(path).mode & 0o777);
-  } else writeAtomic(path, text);
+  const ending = existsSync(path) && readFileSync(path).includes("\r") ? "\r\n" : "\n";
+  writeSettings(path, document.toString({ lineWidth: 0 }).replaceAll("\n", ending));
 }

@@ -1,3 +1,5 @@
+import { chmodSync, lstatSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { skillText } from "../support/builders.js";
@@ -50,6 +52,17 @@ describe("init", () => {
     ]);
     await expect(repo.api.init({ provider: "local" })).rejects.toThrow(/already has one/);
     expect(repo.read("ratchet.yaml")).toBe(config);
+  });
+
+  test("adds an agent through a link, and keeps the file's mode", async () => {
+    const repo = repository({ ...COLOURS, "shared.yaml": "repeats: 2\n" });
+    const [link, shared] = [join(repo.root, "ratchet.yaml"), join(repo.root, "shared.yaml")];
+    symlinkSync("shared.yaml", link);
+    chmodSync(shared, 0o600);
+    await repo.api.init({ provider: "local" });
+    expect(lstatSync(link).isSymbolicLink()).toBe(true);
+    expect(statSync(shared).mode & 0o777).toBe(0o600);
+    expect(parse(repo.read("shared.yaml"))).toEqual({ repeats: 2, agent: { provider: "local" } });
   });
 });
 
