@@ -32,7 +32,7 @@ export function textOf(file: StoredFile): string {
   return file.encoding === "utf8" ? tidy(file.content) : decode(bytesOf(file));
 }
 
-function tidy(text: string): string {
+export function tidy(text: string): string {
   return text.replace(/^\ufeff+/, "").replace(/\r\r\n|\r\n?/g, "\n");
 }
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Edit, editsOf, type Proposal } from "../core/proposal.js";
 import type { Skill } from "../core/skill.js";
-import { decode, encode, encodingOf, textOf, WESTERN } from "../parse/decode.js";
+import { decode, encode, encodingOf, textOf, tidy, WESTERN } from "../parse/decode.js";
 import { bytesOf, type StoredFile, storeBytes } from "../util/files.js";
 import { listed, oneLine } from "../util/text.js";
 import { type Instruction, withoutInstructions } from "./instructions.js";
@@ -20,10 +20,8 @@ export function reapplyProposal(skill: Skill, proposal: Proposal): Applied {
     const target = skill.files[file];
     return target !== undefined && replace.includes(find) && textOf(target).includes(replace.trim());
   };
-  return applyEdits(
-    skill,
-    editsOf(proposal).filter((edit) => !isThere(edit)),
-  );
+  const missing = editsOf(proposal).filter((edit) => !isThere(edit));
+  return applyEdits(skill, missing);
 }
 
 function applyEdits(skill: Skill, edits: Edit[]): Applied {
@@ -86,10 +84,6 @@ function pathIn(skill: Skill, asked: string): string | undefined {
   const inner = asked.startsWith(`${skill.path}/`) ? asked.slice(skill.path.length + 1) : asked;
   const known = [asked, inner].find((path) => Object.hasOwn(skill.files, path));
   return known ?? (inner.toLowerCase() === skill.entry.toLowerCase() ? skill.entry : undefined);
-}
-
-function tidy(text: string): string {
-  return textOf({ encoding: "utf8", content: text });
 }
 
 function appended(text: string, line: string): string {

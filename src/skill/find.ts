@@ -14,9 +14,9 @@ import { listed } from "../util/text.js";
 import { readSkill } from "./load.js";
 import { linkRefusal } from "./read-folder.js";
 import { sharedReader } from "./shared.js";
-import { entryAmong, startsNestedSkill } from "./visible.js";
+import { entryIn, startsNestedSkill } from "./visible.js";
 
-const AGENT_FOLDERS = [".claude", ".agents", ".codex", ".github", ".cursor", ".gemini", ".opencode"];
+export const AGENT_FOLDERS = [".claude", ".agents", ".codex", ".github", ".cursor", ".gemini", ".opencode"];
 
 /** The folder of each skill, once, relative to the repository and sorted. */
 export function findSkillPaths(root: string, folders: string[] | undefined): string[] {
@@ -166,10 +166,6 @@ function under(root: string, folder: string): string[] {
     if (child.name === "skills") return [`${folder}/skills`];
     return child.isDirectory() && !isJunk(child.name) ? under(root, `${folder}/${child.name}`) : [];
   });
-}
-
-function entryIn(children: Dirent[]): string | undefined {
-  return entryAmong(children.filter((child) => !child.isDirectory()).map((child) => child.name));
 }
 
 /** A folder or file that cannot be read must not hide the others. */

@@ -5,7 +5,7 @@ import { isEvalFile, OWN_FOLDERS, realPath, topFolder } from "../core/reach.js";
 import { decode } from "../parse/decode.js";
 import { codeOf } from "../util/errors.js";
 import { type Files, isInside, relativePath, type StoredFile, storeBytes } from "../util/files.js";
-import { entryAmong, isLeftOut, isPrivate, startsNestedSkill } from "./visible.js";
+import { entryIn, isLeftOut, isPrivate, startsNestedSkill } from "./visible.js";
 
 const MAX_BYTES = 64 * 2 ** 20;
 const MAX_ENTRIES = 10_000;
@@ -51,7 +51,7 @@ export function readFolder(root: string, folder: string, shown: string): { files
 
   function walk(real: string, prefix: string, above: string[]): void {
     const children = readdirSync(real, { withFileTypes: true });
-    const entry = entryAmong(children.filter((child) => !child.isDirectory()).map((child) => child.name));
+    const entry = entryIn(children);
     if (prefix && entry && startsNestedSkill(entry, () => decode(readFileSync(join(real, entry))))) return;
     for (const child of children) {
       const path = prefix ? `${prefix}/${child.name}` : child.name;

@@ -1,3 +1,4 @@
+import type { Dirent } from "node:fs";
 import { join, posix } from "node:path";
 import { CONFIG_FILE } from "../core/config.js";
 import { holdsCases } from "../core/eval-shape.js";
@@ -14,6 +15,10 @@ export const IMPORTABLE = /\.(jsonl?|ndjson|ya?ml|[ct]sv)$/i;
 /** The entry among the names in one folder, in whatever letter case it has. */
 export function entryAmong(names: string[]): string | undefined {
   return names.includes(ENTRY) ? ENTRY : names.filter((name) => name.toLowerCase() === "skill.md").sort(byCodeUnit)[0];
+}
+
+export function entryIn(children: Dirent[]): string | undefined {
+  return entryAmong(children.filter((child) => !child.isDirectory()).map((child) => child.name));
 }
 
 /** Inside a skill, `references/skill.md` is as likely a page about skills, so it needs front matter to count. */
@@ -41,15 +46,19 @@ export function isLeftOut(path: string, atRoot: boolean): boolean {
   return /^(tests?\/)?evals(\/|$)/i.test(path) || isEvalFile(name) || holdsKeys(name) || parts.some(isJunk);
 }
 
-/** Gives a test of whether these suites hold cases from a file of this name. Import names its files after the source. */
+/** Import names its case files after their source. */
+export function importedName(source: string): string {
+  return `imported-${posix.basename(source).replace(/\.\w+$/, "")}`.replace(/[^\w-]+/g, "-").slice(0, 80);
+}
+
+/** Gives a test of whether these suites hold cases from a file of this name. */
 export function importedInto(root: string, suites: string[]): (path: string) => boolean {
   const stems = new Set(
     suites
       .flatMap((suite) => ["suites", "heldout"].flatMap((set) => namesIn(join(root, set, suite))))
       .flatMap((name) => /^((imported-.*?)(?:-\d+)?)\.yaml$/.exec(name)?.slice(1) ?? []),
   );
-  return (path) =>
-    IMPORTABLE.test(path) && stems.has(`imported-${posix.parse(path).name}`.replace(/[^\w-]+/g, "-").slice(0, 80));
+  return (path) => IMPORTABLE.test(path) && stems.has(importedName(path));
 }
 
 /** The files that an agent may see, in a fixed order. */

@@ -4,6 +4,7 @@ import type { Case, Check } from "../core/suite.js";
 import { type Document, errorAt, partOf } from "../parse/document.js";
 import { validate } from "../parse/validate.js";
 import { type Files, hashFiles, type StoredFile, storeBytes } from "../util/files.js";
+import { groupBy } from "../util/group.js";
 import { hashOf, short } from "../util/hash.js";
 import { toChecks } from "./checks.js";
 import { locate, type Place, readTree, workspacePath } from "./place.js";
@@ -51,11 +52,10 @@ export async function toCase(at: Document, place: Place): Promise<Case> {
 
 /** Gives each unnamed case an id that survives reordering, and changes to its checks where its input is its own. */
 export function nameCases(cases: Case[]): Case[] {
-  const uses = new Map<string, number>();
-  for (const { id, input } of cases) if (!id) uses.set(input, (uses.get(input) ?? 0) + 1);
+  const unnamed = groupBy(cases, ({ id, input }) => (id ? [] : [input]));
   return cases.map((item) => {
     if (item.id) return item;
-    return { ...item, id: `case-${short(uses.get(item.input) === 1 ? hashOf(item.input) : item.hash)}` };
+    return { ...item, id: `case-${short(unnamed.get(item.input)?.length === 1 ? hashOf(item.input) : item.hash)}` };
   });
 }
 

@@ -3,9 +3,9 @@ import type { Check, CheckBody } from "../core/suite.js";
 import { type Document, errorAt, isRecord, partOf, readText } from "../parse/document.js";
 import { parseYaml } from "../parse/parse.js";
 import { parseJson } from "../parse/parse-json.js";
-import { hashFile, relativePath } from "../util/files.js";
+import { relativePath } from "../util/files.js";
 import { checkSchema } from "./json-schema.js";
-import { locateFile, type Place, readOne, warn, workspacePath } from "./place.js";
+import { hashAt, locateFile, type Place, warn, workspacePath } from "./place.js";
 import { toRegex } from "./regex.js";
 import { type CheckKind, flagOf, type NativeCheck, type Operands } from "./schema.js";
 
@@ -55,7 +55,7 @@ const builders: Builders = {
   module(operand, at, place) {
     const { path, options } = typeof operand === "string" ? { path: operand, options: undefined } : operand;
     const real = locateFile(place, path, at);
-    const hash = hashFile(readOne(place, real, at));
+    const hash = hashAt(place, real, at);
     return [{ kind: "module", path: relativePath(place.root, real), hash, ...(options !== undefined && { options }) }];
   },
   judge: (criteria) => criteria.map((criterion) => ({ kind: "judge", criterion })),

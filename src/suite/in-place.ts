@@ -11,7 +11,7 @@ import { evalDrafts, evalItems } from "./import/evals.js";
 import { finish } from "./import/finish.js";
 import { dialectOf } from "./import/import-cases.js";
 import { questionOf } from "./overlap.js";
-import { locate, placeOf, wholeFile } from "./place.js";
+import { locateOwn, placeOf, wholeFile } from "./place.js";
 
 const FOLDERS = [".", "evals", "eval", "evaluations", "tests", "test", "tests/evals"];
 
@@ -47,7 +47,7 @@ export async function readInPlace(
   const isCalled = (written: string) => namesOf(skill).includes(nameIn(written));
   const read = (path: string): Draft[] => {
     const file = posix.join(skill.path, path);
-    locate({ ...place, bases: [] }, file, wholeFile(file));
+    locateOwn(place, file);
     const document = readDocument(place, file);
     if (evalItems(document) && (isUsual(path) || /^(evals|triggers)$/.test(dialectOf(document)))) {
       const drafts = evalDrafts(document);

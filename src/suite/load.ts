@@ -12,7 +12,7 @@ import { caseHash, nameCases, toCase } from "./case.js";
 import { readCaseFile } from "./case-file.js";
 import { readInPlace } from "./in-place.js";
 import { refuseOverlap } from "./overlap.js";
-import { locate, type Place, placeOf, readTree, warn, wholeFile } from "./place.js";
+import { locateOwn, type Place, placeOf, readTree, warn, wholeFile } from "./place.js";
 import { readSettings, SETTINGS_FILE } from "./settings.js";
 
 const TOP_FOLDER: Record<CaseSet, string> = { regression: "suites", heldout: "heldout" };
@@ -40,7 +40,7 @@ export async function loadSuite(root: string, skill: Skill): Promise<Suite | nul
   const written: Case[] = [];
   for (const { place, caseFiles } of [visible, hidden]) {
     for (const file of caseFiles) {
-      locate({ ...place, bases: [] }, file, wholeFile(file));
+      locateOwn(place, file);
       for (const item of await readCaseFile(place, file)) written.push(await toCase(item, place));
     }
   }
@@ -102,7 +102,7 @@ function listFolder(root: string, skill: Skill, set: CaseSet, findings: Finding[
     const message = `This folder is not read for ${skill.name}, because ${folder} exists.`;
     warn(place, wholeFile(other), "suite-shadowed", message, `Move the skill's cases into ${folder}.`);
   }
-  const real = locate({ ...place, bases: [] }, folder, wholeFile(folder));
+  const real = locateOwn(place, folder);
   for (const name of readNames(real, folder)) {
     const path = `${folder}/${name}`;
     if (isJunk(name) || name === ".gitkeep") continue;
@@ -129,8 +129,7 @@ function readNames(real: string, file: string): string[] {
 function helperHashes({ place, others }: SetFolder): Record<string, string> {
   return Object.fromEntries(
     others.flatMap((path) => {
-      const at = wholeFile(path);
-      const files = readTree(place, locate({ ...place, bases: [] }, path, at), at);
+      const files = readTree(place, locateOwn(place, path), wholeFile(path));
       return files.map(([below, file]) => [posix.join(path, below), hashFile(file)]);
     }),
   );

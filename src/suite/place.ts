@@ -5,7 +5,7 @@ import { isJunk, realPath, topFolder } from "../core/reach.js";
 import type { CaseSet } from "../core/suite.js";
 import { type Document, errorAt } from "../parse/document.js";
 import { codeOf } from "../util/errors.js";
-import { isInside, relativePath, type StoredFile, storeBytes } from "../util/files.js";
+import { hashFile, isInside, relativePath, type StoredFile, storeBytes } from "../util/files.js";
 import { byCodeUnit } from "../util/hash.js";
 
 const MAX_BYTES = 64 * 2 ** 20;
@@ -56,6 +56,11 @@ export function locate(place: Place, path: string, at: Document): string {
     `There is no file ${path}.`,
     `Paths start from ${[...place.bases, "the repository"].join(", then ")}.`,
   );
+}
+
+/** As `locate`, for a path that starts from the repository and that no other file names. */
+export function locateOwn(place: Place, path: string): string {
+  return locate({ ...place, bases: [] }, path, wholeFile(path));
 }
 
 export function locateFile(place: Place, path: string, at: Document): string {
@@ -112,8 +117,9 @@ export function readTree(place: Place, start: string, at: Document): [string, St
   return files;
 }
 
-export function readOne(place: Place, real: string, at: Document): StoredFile {
-  return (readTree(place, real, at)[0] as [string, StoredFile])[1];
+/** The hash of the one file at a real path. */
+export function hashAt(place: Place, real: string, at: Document): string {
+  return hashFile((readTree(place, real, at)[0] as [string, StoredFile])[1]);
 }
 
 /** A path in a trial's workspace, in its plain form. */

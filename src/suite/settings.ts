@@ -4,10 +4,10 @@ import { realPath } from "../core/reach.js";
 import { DEFAULT_SETTINGS, type SuiteSettings } from "../core/suite.js";
 import { type Document, errorAt, partOf } from "../parse/document.js";
 import { validate } from "../parse/validate.js";
-import { hashFile, isInside, relativePath } from "../util/files.js";
+import { isInside, relativePath } from "../util/files.js";
 import { readDocument } from "./case-file.js";
 import { checkSchema } from "./json-schema.js";
-import { allowed, locateFile, lookUp, type Place, readOne } from "./place.js";
+import { allowed, hashAt, locateFile, lookUp, type Place } from "./place.js";
 import { SettingsFile } from "./schema.js";
 
 export const SETTINGS_FILE = /^suite\.ya?ml$/i;
@@ -51,7 +51,7 @@ export async function readSettings(
   if (written.product) {
     const at = partOf(document, "product", "contract");
     const real = locateFile(place, written.product.contract, at);
-    const hash = hashFile(readOne(place, real, at));
+    const hash = hashAt(place, real, at);
     settings.product = { ...written.product, contract: relativePath(place.root, real), hash };
   }
   return { settings, named };
@@ -77,6 +77,6 @@ function resolveWord(
   // A bare word may match by chance, as the `test` of `npm test` does. Only the suite's own files claim it.
   if (!path.includes("/") && (isProgram ? !(isFile && isOwn) : !isFile && !isOwn)) return word;
   const shown = relativePath(place.root, allowed(place, real, path, at));
-  if (isFile) named[shown] = hashFile(readOne(place, real, at));
+  if (isFile) named[shown] = hashAt(place, real, at);
   return `${option}${isProgram && !shown.includes("/") ? "./" : ""}${shown}`;
 }

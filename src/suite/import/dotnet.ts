@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { type Document, partOf } from "../../parse/document.js";
-import { flagOf } from "../schema.js";
-import { type Draft, eachAt, tagsAt, textAt, unread } from "./draft.js";
+import { type Draft, eachAt, flagAt, tagsAt, textAt, unread } from "./draft.js";
 import { foreignTool, typedCheck, unknownType } from "./typed.js";
 
 const KEYS =
@@ -10,7 +9,7 @@ const KEYS =
 /** The `scenarios` of dotnet's skill validator, which ignores letter case in the answer. */
 export function dotnetDrafts(document: Document): Draft[] {
   const scenarios = eachAt(document, "scenarios");
-  const isDormant = (at: Document) => flagOf(partOf(at, "expect_activation").value) === false;
+  const isDormant = (at: Document) => flagAt(at, "expect_activation") === false;
   // The key is used both for "must stay out" and for "need not load". No suite is mostly about staying out.
   const staysOut = scenarios.filter(isDormant).length <= Math.max(1, scenarios.length / 2);
   const why = staysOut
@@ -18,7 +17,7 @@ export function dotnetDrafts(document: Document): Draft[] {
     : '`expect_activation: false` is on most cases here, so it is taken as "need not load". If the skill must stay out, add `applies: false`.';
   return scenarios.map((scenario) => {
     const setup = partOf(scenario, "setup");
-    const copiesFolder = flagOf(partOf(setup, "copy_test_files").value);
+    const copiesFolder = flagAt(setup, "copy_test_files");
     const under = (...keys: string[]) => keys.flatMap((key) => eachAt(scenario, key).map((at) => ({ key, at })));
     return {
       at: scenario,
@@ -28,11 +27,11 @@ export function dotnetDrafts(document: Document): Draft[] {
       applies: !(staysOut && isDormant(scenario)),
       doubts: isDormant(scenario) ? [{ at: partOf(scenario, "expect_activation"), why }] : [],
       checks: [
-        ...under("assertions").map(({ at }) => ({
+        ...eachAt(scenario, "assertions").map((at) => ({
           at,
           check: typedCheck(textAt(at, "type") ?? "(no type)", at, true),
         })),
-        ...under("rubric").map(({ at }) => ({ at, check: { judge: at.value } })),
+        ...eachAt(scenario, "rubric").map((at) => ({ at, check: { judge: at.value } })),
         ...under("expect_tools", "reject_tools").map(({ at }) => ({ at, check: foreignTool(textAt(at)) })),
         ...under("max_turns", "max_tokens").map(({ key, at }) => ({ at, check: unknownType(key) })),
       ],

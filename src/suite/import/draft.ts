@@ -4,6 +4,7 @@ import { MAX_ROWS } from "../../parse/limits.js";
 import { RatchetError } from "../../util/errors.js";
 import { oneLine } from "../../util/text.js";
 import type { Place } from "../place.js";
+import { flagOf } from "../schema.js";
 
 /** Something in another tool's file that has no native form, or with `doubt`, that can be read in two ways. */
 export interface Skipped {
@@ -96,6 +97,10 @@ export function textAt(at: Document, ...keys: string[]): string | undefined {
   const values = keys.length > 0 ? keys.map((key) => partOf(at, key).value) : [at.value];
   const found = values.find((value) => ["string", "number"].includes(typeof value) && String(value).trim() !== "");
   return found === undefined ? undefined : String(found);
+}
+
+export function flagAt(at: Document, key: string): boolean | undefined {
+  return flagOf(partOf(at, key).value);
 }
 
 /** The items under a key that holds a list or a single item. */

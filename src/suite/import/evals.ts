@@ -7,6 +7,7 @@ import {
   type DraftCheck,
   eachAt,
   type Fixture,
+  flagAt,
   keysOf,
   tagsAt,
   textAt,
@@ -151,8 +152,7 @@ function criterionOf(at: Document): DraftCheck {
   const isProse =
     !type || /semantic|llm|rubric|judge|manual|qualit|behavio/i.test(type) || (prose !== undefined && !hasOperand);
   const forbids = /(^|[-_])(not|no|absent|absence|excludes|negative|forbidden)([-_]|$)/i.test(type);
-  const flag = (key: string) => flagOf(partOf(at, key).value);
-  const isOptional = flag("optional") || flag("required") === false || flag("weight") === false;
+  const isOptional = flagAt(at, "optional") || flagAt(at, "required") === false || flagAt(at, "weight") === false;
   const doubt = isOptional ? "It is marked as optional, and every native check must hold." : undefined;
   if (!isProse) {
     const [count] = keysOf(at).filter((key) => /^(min|max)_(count|matches|occurrences)$|^count$/.test(key));

@@ -1,14 +1,13 @@
 import { posix } from "node:path";
 import { isEvalFile } from "../../core/reach.js";
 import type { Case, Check } from "../../core/suite.js";
-import { partOf } from "../../parse/document.js";
 import { validate } from "../../parse/validate.js";
 import type { Files, StoredFile } from "../../util/files.js";
 import { hashOf, short } from "../../util/hash.js";
 import { caseHash, readFixtures } from "../case.js";
 import { toChecks } from "../checks.js";
-import { flagOf, NativeCheck } from "../schema.js";
-import { type Draft, type Fixture, nameIn, problemOf, type Reader, skip } from "./draft.js";
+import { NativeCheck } from "../schema.js";
+import { type Draft, type Fixture, flagAt, nameIn, problemOf, type Reader, skip } from "./draft.js";
 
 /** The skill that the cases are for. */
 export interface Owner {
@@ -22,28 +21,17 @@ export async function finish(drafts: Draft[], reader: Reader, owner: Owner): Pro
   const cases = new Map<string, Case>();
   for (const draft of drafts.map((each) => routed(each, owner))) {
     const name = slug(draft.id ?? "") || `case-${short(hashOf(draft.input))}`;
-    const flag = (key: string) => flagOf(partOf(draft.at, key).value);
-    const isOff = flag("enabled") === false || flag("skip") || flag("disabled");
+    const isOff = flagAt(draft.at, "enabled") === false || flagAt(draft.at, "skip") || flagAt(draft.at, "disabled");
     if (isOff || !draft.input.trim()) {
-      skip(
-        reader,
-        "case",
-        draft.at,
-        isOff ? "It is switched off." : "It has no prompt in plain text.",
-        draft.id && name,
-      );
+      const why = isOff ? "It is switched off." : "It has no prompt in plain text.";
+      skip(reader, "case", draft.at, why, draft.id && name);
       continue;
     }
     const own: Reader = { ...reader, skipped: [] };
-    const files = filesOf(draft.fixtures ?? [], draft.bases, own);
+    const files = filesOf(draft.fixtures ?? [], own, draft.bases);
     // A command also names the files that the agent works on, and those must stay as it left them.
-    const scripts = Object.entries(
-      filesOf(
-        draft.checks.flatMap((check) => check.files ?? []),
-        undefined,
-        own,
-      ),
-    );
+    const named = draft.checks.flatMap((check) => check.files ?? []);
+    const scripts = Object.entries(filesOf(named, own));
     const content = {
       input: draft.input,
       ...(draft.followUps?.length && { followUps: draft.followUps }),
@@ -102,8 +90,8 @@ async function checksOf(draft: Draft, reader: Reader, owner: Owner): Promise<Che
   return [...checks.values()];
 }
 
-function filesOf(fixtures: Fixture[], bases: string[] | undefined, reader: Reader): Files {
-  const place = { ...reader.place, bases: bases ?? reader.place.bases };
+function filesOf(fixtures: Fixture[], reader: Reader, bases = reader.place.bases): Files {
+  const place = { ...reader.place, bases };
   const files = new Map<string, StoredFile>();
   for (const { at, path, source } of fixtures) {
     try {

@@ -6,12 +6,12 @@ import { RatchetError } from "../../util/errors.js";
 import { isInside, relativePath } from "../../util/files.js";
 import { readCaseFile, readDocument } from "../case-file.js";
 import { allowed, placeOf, wholeFile } from "../place.js";
-import { flagOf } from "../schema.js";
 import { dotnetDrafts } from "./dotnet.js";
 import {
   copiedFiles,
   type Draft,
   eachAt,
+  flagAt,
   keysOf,
   type Reader,
   skip,
@@ -95,7 +95,7 @@ function rowDraft(at: Document): Draft {
     ...turnsOf(textAt(at, "input"), eachAt(at, "followUps")),
     note: textAt(at, "note"),
     tags: tagsAt(at),
-    applies: flagOf(partOf(at, "applies").value),
+    applies: flagAt(at, "applies"),
     checks: eachAt(at, "expected").map((item) => ({ at, check: checkOf(item) })),
     fixtures: copiedFiles(at, "files"),
     lost: unread(at, "id input followUps note tags applies expected files"),

@@ -19,6 +19,8 @@ import { codeCheck } from "./scripts.js";
 import { anyOf, not, skillUsed, unknownType } from "./typed.js";
 
 const MAX_TURNS = 50;
+const ON_TEXT =
+  /^(i?contains(-any|-all)?|equals|regex|starts-with|llm-rubric|g-eval|model-graded-closedqa|(model-graded-)?factuality)$/;
 
 type Render = (template: string) => string;
 
@@ -114,12 +116,8 @@ function draftOf(test: Document, defaults: Document, prompt: Document | null, re
       !textAt(at, "transform") &&
       textAt(at, "weight") !== "0"
     ) {
-      const code = codeCheck(
-        at,
-        type,
-        { vars: values, prompt: draft.input, config: partOf(at, "config").value },
-        reader,
-      );
+      const context = { vars: values, prompt: draft.input, config: partOf(at, "config").value };
+      const code = codeCheck(at, type, context, reader);
       draft.checks.push(negated ? { ...code, check: not(code.check) } : code);
     } else draft.checks.push({ at, check: checkOf(at, render) });
   }
@@ -158,13 +156,7 @@ function positive(type: string, at: Document, render: Render): Converted | undef
   }
   if (type === "is-json") return { "json-schema": value ?? true };
   if (type === "equals" && isRecord(value)) return { json: { path: "$", equals: value } };
-  if (
-    !/^(i?contains(-any|-all)?|equals|regex|starts-with|llm-rubric|g-eval|model-graded-closedqa|(model-graded-)?factuality)$/.test(
-      type,
-    )
-  ) {
-    return undefined;
-  }
+  if (!ON_TEXT.test(type)) return undefined;
   const texts = eachAt(at, "value").map((item) => render(textAt(item) ?? ""));
   const [text = ""] = texts;
   const ignoreCase = type.startsWith("icontains");

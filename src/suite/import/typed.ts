@@ -1,7 +1,6 @@
 import { type Document, partOf } from "../../parse/document.js";
 import { escapeRegex } from "../regex.js";
-import { flagOf } from "../schema.js";
-import { type Converted, textAt } from "./draft.js";
+import { type Converted, flagAt, textAt } from "./draft.js";
 import { commandCheck, quoted, searchFor } from "./scripts.js";
 
 export const not = (check: Converted): Converted =>
@@ -23,8 +22,7 @@ export const foreignTool = (name: string | undefined): Converted => ({
 });
 
 export function isNegated(at: Document): boolean {
-  const flag = (key: string) => flagOf(partOf(at, key).value);
-  return flag("expected") === false || flag("negate") === true || flag("negated") === true;
+  return flagAt(at, "expected") === false || flagAt(at, "negate") === true || flagAt(at, "negated") === true;
 }
 
 /**
@@ -48,7 +46,7 @@ export function typedCheck(type: string, at: Document, ignoreCase: boolean): Con
 function positive(name: string, at: Document, byDefault: boolean): Converted | undefined {
   const operand = textAt(at, "pattern", "regex", "phrase", "value", "substring", "content_pattern", "needle");
   const path = textAt(at, "path", "file", "glob");
-  const sensitive = flagOf(partOf(at, "case_sensitive").value);
+  const sensitive = flagAt(at, "case_sensitive");
   const ignoreCase = sensitive === undefined ? byDefault : !sensitive;
   const pattern = { pattern: operand, flags: textAt(at, "flags") ?? (ignoreCase ? "i" : "") };
   // Under the key `pattern`, a "contains" check holds a regex as often as a phrase.

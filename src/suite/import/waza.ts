@@ -5,6 +5,7 @@ import {
   type Converted,
   type Draft,
   eachAt,
+  flagAt,
   keysOf,
   problemOf,
   type Reader,
@@ -55,7 +56,7 @@ function draftOf(task: Document, shared: Document[], reader: Reader): Draft {
     ),
     note: textAt(task, "expected", "description"),
     tags: tagsAt(task),
-    applies: said ? !said[1] : flagOf(partOf(expected, "should_trigger").value),
+    applies: said ? !said[1] : flagAt(expected, "should_trigger"),
     checks: [
       ...rules(expected),
       ...graders.flatMap((grader) => graderChecks(grader, reader)),
