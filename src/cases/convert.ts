@@ -4,18 +4,12 @@ import type { Skill } from "../core/skill.js";
 import type { Case } from "../core/suite.js";
 import { textOf } from "../parse/decode.js";
 import { plural } from "../util/text.js";
-import { buildChecks, buildFiles, type DraftCheck, outcomeFor } from "./checks.js";
+import { buildChecks, type DraftCheck, outcomeFor } from "./checks.js";
 import type { Question } from "./drafter.js";
 import { draftId } from "./drafts.js";
-import { aboutChecks, aboutSkill, ModelCheck, ModelFiles, prove, tagged } from "./proof.js";
+import { aboutChecks, aboutSkill, answersIn, ModelAnswers, ModelCheck, prove, tagged } from "./proof.js";
 
-const Reply = z.object({
-  good: z.string(),
-  goodFiles: ModelFiles,
-  bad: z.string(),
-  badFiles: ModelFiles,
-  checks: z.array(z.object({ criterion: z.number(), ...ModelCheck.shape })),
-});
+const Reply = ModelAnswers.extend({ checks: z.array(z.object({ criterion: z.number(), ...ModelCheck.shape })) });
 
 export function convertible(item: Case): string[] {
   return criteriaOf(item).flatMap(({ criterion, negated }) => (negated ? [] : criterion));
@@ -39,14 +33,8 @@ export function conversion(skill: Skill, item: Case): Question {
       const reply = Reply.safeParse(value);
       if (!reply.success) return "unreadable";
       const { good, bad, checks } = reply.data;
-      const written = { goodFiles: buildFiles(reply.data.goodFiles), badFiles: buildFiles(reply.data.badFiles) };
-      const answers = {
-        good,
-        bad,
-        ...written,
-        files: item.files,
-        asked: [item.input, ...(item.followUps ?? [])].join("\n"),
-      };
+      const asked = [item.input, ...(item.followUps ?? [])].join("\n");
+      const answers = { ...answersIn(reply.data), files: item.files, asked };
       const present = [...item.checks];
       const proofs = [];
       for (const [index, criterion] of criteria.entries()) {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Skill } from "../core/skill.js";
+import { MODEL_WRITTEN } from "../core/suite.js";
 import type { Question } from "./drafter.js";
 import { draftId, type NewDraft } from "./drafts.js";
 import type { Found } from "./harvest.js";
@@ -26,7 +27,7 @@ export function harvestQuestion({ skill, origin, sign, draft }: Found): Question
       const expected = await prove(checks, { good, bad });
       if (typeof expected === "string") return draft;
       const note = `${origin === "correction" ? "A user corrected an earlier answer" : "In real use a tool failed"}: ${sign}`;
-      return { ...draft, tags: [...draft.tags, "model-written"], expected, note, good, bad };
+      return { ...draft, tags: [...draft.tags, MODEL_WRITTEN], expected, note, good, bad };
     },
   };
 }

@@ -1,9 +1,10 @@
-import { basename, resolve } from "node:path";
+import { resolve } from "node:path";
 import { z } from "zod";
 import { realPath } from "../core/reach.js";
 import { namesOf, type Skill } from "../core/skill.js";
 import type { Case } from "../core/suite.js";
 import type { Project } from "../project/project.js";
+import { importedName } from "../skill/visible.js";
 import { type Draft, problemOf, type Reader, type Skipped, skip } from "../suite/import/draft.js";
 import { finish } from "../suite/import/finish.js";
 import { type EvalFile, readEvals } from "../suite/import/import-cases.js";
@@ -12,6 +13,7 @@ import { questionOf } from "../suite/overlap.js";
 import { RatchetError } from "../util/errors.js";
 import { relativePath } from "../util/files.js";
 import { hashOf, short } from "../util/hash.js";
+import { oncePer } from "../util/once.js";
 import { isNative } from "./rewrite.js";
 import { allSources, byOwner, type Source, skillAround, skillCalled, sourcesAt } from "./sources.js";
 import { SuiteChange } from "./suite-change.js";
@@ -47,7 +49,7 @@ type Read =
   { source: string; read: EvalFile; groups: Map<Skill | null, Draft[]> } | { source: string; problem: string };
 
 /** Searching a repository is slow, and callers may ask for one skill after another. */
-const searched = new WeakMap<Project, Promise<Read[]>>();
+const searched = oncePer((project: Project) => readSources(project, allSources(project)));
 
 /** A skill's cases so far: the native ones, which grow as files are planned, and those of its own eval files. */
 interface Known {
@@ -63,9 +65,8 @@ export async function importFiles(
 ): Promise<ImportedFile[]> {
   const chosen = asked.skill ? project.skill(asked.skill) : undefined;
   const isSearch = asked.paths.length === 0;
-  if (isSearch && !searched.has(project)) searched.set(project, readSources(project, allSources(project)));
   const sources = asked.paths.flatMap((path) => sourcesAt(project.root, directory, path));
-  const reads = await ((isSearch && searched.get(project)) || readSources(project, sources, chosen));
+  const reads = await (isSearch ? searched(project) : readSources(project, sources, chosen));
   const change = new SuiteChange(project.root);
   const known = new Map<Skill, Known>();
   const results: ImportedFile[] = [];
@@ -101,14 +102,13 @@ export async function importFiles(
       const parts = reader.skipped.splice(0);
       if (!known.has(skill)) known.set(skill, await knownCases(project, skill));
       const { fresh, present } = sortOut(project.root, cases, known.get(skill) as Known);
-      const stem = `imported-${basename(source).replace(/\.\w+$/, "")}`;
       const checks = fresh.flatMap((item) => item.checks);
       const prose = checks.filter(({ kind }) => kind === "judge").length;
       results.push({
         source,
         dialect: read.dialect,
         skill: skill.name,
-        file: fresh.length > 0 ? change.add(skill, "regression", stem, fresh) : null,
+        file: fresh.length > 0 ? change.add(skill, "regression", importedName(source), fresh) : null,
         cases: fresh.map(({ id }) => id),
         present,
         checks: { scripted: checks.length - prose, prose },

@@ -6,18 +6,20 @@ import { sha256 } from "../util/hash.js";
 import { oneLine } from "../util/text.js";
 import { buildFiles } from "./checks.js";
 import type { Question } from "./drafter.js";
-import { aboutChecks, aboutSkill, ModelCheck, ModelFiles, prove, resourcesOf, tagged } from "./proof.js";
+import {
+  aboutChecks,
+  aboutSkill,
+  answersIn,
+  ModelAnswers,
+  ModelCheck,
+  ModelFiles,
+  prove,
+  resourcesOf,
+  tagged,
+} from "./proof.js";
 import { isSimilar, vocabularyOf } from "./similar.js";
 
-const Reply = z.object({
-  input: z.string(),
-  files: ModelFiles,
-  good: z.string(),
-  goodFiles: ModelFiles,
-  bad: z.string(),
-  badFiles: ModelFiles,
-  checks: z.array(ModelCheck),
-});
+const Reply = z.object({ input: z.string(), files: ModelFiles, ...ModelAnswers.shape, checks: z.array(ModelCheck) });
 
 const ASKS = {
   ordinary: "an everyday request for which the instruction in <focus> matters. The bad answer ignores that instruction",
@@ -85,15 +87,8 @@ export function inventions(
         const { input, files, good, bad, checks } = reply.data;
         const given = buildFiles(files);
         if (Object.keys(given).some((path) => HIDDEN.test(path))) return "unreadable";
-        const written = { goodFiles: buildFiles(reply.data.goodFiles), badFiles: buildFiles(reply.data.badFiles) };
-        const expected = await prove(checks, {
-          good,
-          bad,
-          ...written,
-          files: given,
-          asked: input,
-          mustSaySomething: applies,
-        });
+        const answers = { ...answersIn(reply.data), files: given, asked: input, mustSaySomething: applies };
+        const expected = await prove(checks, answers);
         if (typeof expected === "string") return expected;
         if (taken.some((other) => isSimilar(other, input))) return "duplicate";
         taken.push(input);

@@ -19,6 +19,8 @@ import { Fixtures } from "./fixtures.js";
 
 type Encoding = "utf8" | "latin1";
 
+const EMPTY_YAML: CaseText = { text: "", cases: [], layout: "dashes 0", commas: false, head: "" };
+
 const refuse = (problem: string, fix: string, place: { file?: string; line?: number } = {}): RatchetError =>
   new RatchetError("refused", `${problem} Nothing was moved.`, { file: place.file, line: place.line, fix });
 
@@ -35,7 +37,7 @@ export async function moveCases(root: string, skill: Skill, suite: Suite, cases:
   const others = caseFilesOutside(root, move.source);
   const { product, tools, mcp } = suite.settings;
   move.fixtures.prune([canonical([product, tools, mcp]), ...others.map((file) => move.plan.read(file))].join(" "));
-  await move.plan.apply(move.target, () => verify(root, skill, suite, new Set(cases), to));
+  await move.plan.apply(() => verify(root, skill, suite, new Set(cases), to), move.target);
   return { written: move.plan.written.sort(), deleted: move.plan.deleted.sort() };
 }
 
@@ -101,13 +103,7 @@ class Move {
     }
     const { name, ext } = posix.parse(file);
     await this.#append(name, ext, caseText, encoding, verbatim);
-    await this.#append(
-      name,
-      ".yaml",
-      { text: "", cases: [], layout: "dashes 0", commas: false, head: "" },
-      "utf8",
-      rewritten,
-    );
+    await this.#append(name, ".yaml", EMPTY_YAML, "utf8", rewritten);
     this.plan.write(file, Buffer.from(without(caseText, indexes), encoding));
   }
 

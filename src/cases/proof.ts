@@ -3,10 +3,11 @@ import type { Skill } from "../core/skill.js";
 import type { Check } from "../core/suite.js";
 import { describeCheck } from "../grade/describe.js";
 import { fitted } from "../grade/work.js";
+import { escapeRegex } from "../suite/regex.js";
 import { RatchetError } from "../util/errors.js";
 import type { Files } from "../util/files.js";
 import { cutMiddle } from "../util/text.js";
-import { buildChecks, type DraftCheck, outcomeFor } from "./checks.js";
+import { buildChecks, buildFiles, type DraftCheck, outcomeFor } from "./checks.js";
 import type { Drop } from "./drafter.js";
 
 /** A check as a model writes it: flat, so that a small one can. With a `file`, it reads that file and not the answer. */
@@ -18,6 +19,18 @@ export const ModelCheck = z.object({
 export type ModelCheck = z.infer<typeof ModelCheck>;
 
 export const ModelFiles = z.array(z.object({ path: z.string(), content: z.string() })).default([]);
+
+/** A right answer and a wrong one, each with the files that it writes. */
+export const ModelAnswers = z.object({
+  good: z.string(),
+  goodFiles: ModelFiles,
+  bad: z.string(),
+  badFiles: ModelFiles,
+});
+
+export function answersIn({ good, goodFiles, bad, badFiles }: z.infer<typeof ModelAnswers>): Answers {
+  return { good, bad, goodFiles: buildFiles(goodFiles), badFiles: buildFiles(badFiles) };
+}
 
 export function aboutChecks(small: boolean, files = false): string {
   if (small)
@@ -50,7 +63,7 @@ export function aboutSkill(skill: Skill, small: boolean): string {
   ].join("\n\n");
 }
 
-export interface Answers {
+interface Answers {
   good: string;
   bad: string;
   /** What each answer wrote, over the `files` that it was given. */
@@ -109,6 +122,6 @@ function nativeOf({ kind, value, file: path }: ModelCheck): DraftCheck {
   if (kind === "max-words") return { [kind]: /^\d+$/.test(value.trim()) ? Number(value) : value, by };
   const isText = kind.endsWith("contains");
   if (!path) return { [kind]: isText ? { text: value, ignoreCase: true } : { pattern: value, flags: "i" }, by };
-  const pattern = isText ? value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : value;
+  const pattern = isText ? escapeRegex(value) : value;
   return { [`${kind.startsWith("not-") ? "not-" : ""}file-contains`]: { path, regex: { pattern, flags: "im" } }, by };
 }

@@ -12,10 +12,9 @@ export const Selection = z.strictObject({
 type Selection = z.infer<typeof Selection>;
 
 export function selectDrafts(project: Project, { ids, all, skill: named }: Selection, emit: Emit): Draft[] {
+  const fix = "`ratchet cases list` shows them.";
   if (ids.length > 0 ? all : !all && !named) {
-    throw new RatchetError("input", "Give either the drafts' ids, or --all, or --skill.", {
-      fix: "`ratchet cases list` shows them.",
-    });
+    throw new RatchetError("input", "Give either the drafts' ids, or --all, or --skill.", { fix });
   }
   const drafts = readDrafts(project.root, emit);
   // Drafts may outlive their skill, and must still be found.
@@ -28,7 +27,7 @@ export function selectDrafts(project: Project, { ids, all, skill: named }: Selec
     const problem = found
       ? `Several drafts start with ${id}.`
       : `There is no draft ${id}${skill ? ` of ${skill}` : ""}.`;
-    throw new RatchetError("input", problem, { fix: "`ratchet cases list` shows them." });
+    throw new RatchetError("input", problem, { fix });
   };
   return [...new Set(ids.map(pick))];
 }
