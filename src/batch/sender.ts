@@ -55,11 +55,10 @@ export class Sender {
   /** The reply to a request that this run submitted before it was interrupted. */
   async recover(receipt: Receipt, meter: Meter): Promise<Reply> {
     const { batch, id, counted } = receipt;
-    if (!this.#collected.has(batch)) {
-      this.#note(`Collecting the batch ${batch}, which this run had submitted.`);
-      this.#collected.set(batch, this.batches.collect(batch, this.context));
-    }
-    const collected = await (this.#collected.get(batch) as ReturnType<Batches["collect"]>);
+    if (!this.#collected.has(batch)) this.#note(`Collecting the batch ${batch}, which this run had submitted.`);
+    const collecting = this.#collected.get(batch) ?? this.batches.collect(batch, this.context);
+    this.#collected.set(batch, collecting);
+    const collected = await collecting;
     if (!collected.ok) return { result: collected };
     const result = collected.value(id);
     if (!result.ok || counted) return { result, receipt };

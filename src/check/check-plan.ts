@@ -11,6 +11,7 @@ import { Variant } from "../run/variant.js";
 import { statusOf } from "../standing/derive.js";
 import { skillFinder } from "../status/names.js";
 import type { Work } from "../trial/dispatcher.js";
+import { oncePer } from "../util/once.js";
 import type { Baseline } from "../verdict/baseline.js";
 import type { SkillChange } from "./pull-request.js";
 
@@ -29,7 +30,7 @@ export interface Planned extends SkillChange {
 /** Every skill as the merge base has it, so that two changes cannot hide each other's harm. */
 export class MergeBaseSide extends Variant {
   readonly #changes: Map<string | undefined, SkillChange>;
-  readonly #cells = new Map<Cell, Cell>();
+  readonly #then = oncePer((cell: Cell) => ({ ...cell, members: cell.members.flatMap((each) => this.#before(each)) }));
 
   constructor(changes: SkillChange[]) {
     super();
@@ -37,9 +38,7 @@ export class MergeBaseSide extends Variant {
   }
 
   override work(cell: Cell): Work {
-    const then = this.#cells.get(cell) ?? { ...cell, members: cell.members.flatMap((each) => this.#before(each)) };
-    this.#cells.set(cell, then);
-    return super.work(then);
+    return super.work(this.#then(cell));
   }
 
   #before(skill: Skill): Skill[] {

@@ -124,12 +124,7 @@ export async function checkSkill(run: Run, planned: Planned, all: Planned[]): Pr
     evidence,
   };
   if (trials > 0) {
-    run.record({
-      type: "study",
-      kind: "check",
-      run: run.id,
-      skill: skill.name,
-      mode: "eval",
+    run.study("check", skill.name, {
       bindings: run.bound(bindings),
       summary: `${verdict}. ${entry.reasons[0]}`,
       consulted: consulted(comparison),

@@ -3,6 +3,7 @@ import { secureHeaders } from "hono/secure-headers";
 import type { Emit } from "../core/events.js";
 import { perform } from "../ops/perform.js";
 import { reportData } from "../ops/report-data.js";
+import { isRecord } from "../parse/document.js";
 import { openProject } from "../project/project.js";
 import { problemPage, reportPage } from "../report/page.js";
 import { messageOf, RatchetError } from "../util/errors.js";
@@ -93,6 +94,6 @@ function parseBody(text: string): Record<string, unknown> {
   } catch (cause) {
     throw new RatchetError("input", `The body is not JSON: ${messageOf(cause)}.`, { cause });
   }
-  if (body && typeof body === "object" && !Array.isArray(body)) return body as Record<string, unknown>;
+  if (isRecord(body)) return body;
   throw new RatchetError("input", "The body must be a JSON object.");
 }

@@ -1,5 +1,5 @@
 import { ARMS, type Arm, type ArmSummary } from "../core/evidence.js";
-import { percent } from "../core/format.js";
+import { percent, rateWithInterval } from "../core/format.js";
 import { short } from "../util/hash.js";
 import { plural } from "../util/text.js";
 import { modelOf, type Recent, type VersionPoint } from "./data.js";
@@ -55,7 +55,7 @@ export function versionChart({ items: points, omitted }: Recent<VersionPoint>): 
     const bare = source?.arms.without;
     if (!bare || bare.mean === null) return [];
     return html`<path class="floor" d="M${rounded(LEFT + step * index)} ${yOf(bare.mean)}h${rounded(step)}">
-      <title>without: ${percent(bare.mean)} (${rangeOf(bare)})</title></path>`;
+      <title>without: ${rateWithInterval(bare)}</title></path>`;
   });
   const series = arms.map((arm) => {
     const marks = points.map((point, index) => {
@@ -69,7 +69,7 @@ export function versionChart({ items: points, omitted }: Recent<VersionPoint>): 
       return html`${typeof before === "number" && html`<path class="line ${point.state}" d="M${xOf(from, arm)} ${yOf(before)}L${x} ${y}"/>`}
         <path class="range" d="M${x} ${yOf(summary.interval.low)}V${yOf(summary.interval.high)}"/>
         <circle class="${point.source}" cx="${x}" cy="${y}" r="4">
-          <title>${short(point.version)}, ${arm}: ${percent(summary.mean)} (${rangeOf(summary)}), ${modelOf(point.bindings)}, ${time(point.at)}</title>
+          <title>${short(point.version)}, ${arm}: ${rateWithInterval(summary)}, ${modelOf(point.bindings)}, ${time(point.at)}</title>
         </circle>`;
     });
     return html`<g class="${arm}">${marks}</g>`;

@@ -13,6 +13,7 @@ import { redactor } from "../trial/redact.js";
 import { connectionOf, improverRole, type RoleContext, Roles } from "../trial/roles.js";
 import { onProblem, RatchetError } from "../util/errors.js";
 import { entriesOf, git, literal } from "../util/git.js";
+import { short } from "../util/hash.js";
 import { plural } from "../util/text.js";
 import { type Outcome, type ToolUse, tryRole } from "./doctor-role.js";
 
@@ -110,7 +111,7 @@ async function toolUseOf(project: Project): Promise<ToolUse> {
 }
 
 async function gitOf(project: Project): Promise<Outcome> {
-  const at = `at ${(await project.head()).slice(0, 8)}`;
+  const at = `at ${short(await project.head())}`;
   const folders = ["suites", "heldout", ...project.skills.map(({ path }) => path)].map(literal);
   const files = entriesOf(await git(project.root, ["ls-files", "-z", "--eol", "--", ...folders]));
   const converted = files.filter((file) => /^i\/lf\s+w\/crlf/.test(file)).length;

@@ -1,6 +1,7 @@
 import type { Finding } from "../core/finding.js";
 import type { Skill } from "../core/skill.js";
-import { isRecord } from "../parse/document.js";
+import { fieldsOf } from "../parse/document.js";
+import { groupBy } from "../util/group.js";
 import { anyOf, type Gate } from "./ci/gate.js";
 import { findingsOf } from "./findings.js";
 import { provenanceOf } from "./provenance.js";
@@ -35,14 +36,11 @@ export interface Facts {
 
 /** The standing of every skill, with the evidence for it. */
 export function derive({ skills, gates, usesUnknown }: Facts): Explained[] {
-  const byDescription = new Map<string, Skill[]>();
   const wording = ({ description }: Skill): string => description.toLowerCase().replace(/\s+/g, " ");
-  for (const { skill } of skills) {
-    if (!skill.description || statusOf(skill) !== "active") continue;
-    const same = byDescription.get(wording(skill));
-    if (same) same.push(skill);
-    else byDescription.set(wording(skill), [skill]);
-  }
+  const described = skills
+    .map(({ skill }) => skill)
+    .filter((skill) => skill.description && statusOf(skill) === "active");
+  const byDescription = groupBy(described, (skill) => [wording(skill)]);
 
   return skills.map((facts) => {
     const { skill, page, uses } = facts;
@@ -73,6 +71,6 @@ export function derive({ skills, gates, usesUnknown }: Facts): Explained[] {
 }
 
 export function statusOf({ frontMatter: { metadata } }: Skill): Standing["status"] {
-  const status = isRecord(metadata) ? String(metadata.status).trim().toLowerCase() : "";
+  const status = String(fieldsOf(metadata).status).trim().toLowerCase();
   return status === "draft" || status === "deprecated" ? status : "active";
 }

@@ -73,18 +73,11 @@ export function receiptFaults(
     return [{ level: "error", code: "receipt-altered", message, fix: "Get it again from its issuer." }];
   }
   const [listed, found] = [new Map(Object.entries(receipt.files)), new Map(Object.entries(files))];
-  return [...new Set([...listed.keys(), ...found.keys()])]
-    .filter((file) => listed.get(file) !== found.get(file))
-    .map((file): Finding => {
-      if (!found.has(file))
-        return { level: "error", code: "file-missing", file, message: "The folder lacks this file." };
-      if (!listed.has(file))
-        return { level: "error", code: "file-added", file, message: "The receipt does not list this file." };
-      return {
-        level: "error",
-        code: "file-changed",
-        file,
-        message: "This is not the file that the receipt speaks of.",
-      };
-    });
+  return [...new Set([...listed.keys(), ...found.keys()])].flatMap((file) => {
+    const fault = (code: string, message: string): Finding => ({ level: "error", code, file, message });
+    if (!found.has(file)) return fault("file-missing", "The folder lacks this file.");
+    if (!listed.has(file)) return fault("file-added", "The receipt does not list this file.");
+    if (listed.get(file) === found.get(file)) return [];
+    return fault("file-changed", "This is not the file that the receipt speaks of.");
+  });
 }

@@ -165,21 +165,13 @@ function repositoryFindings({ root, skills, config }: Project, tree: Map<string,
       const isSuite =
         statSync(folder, { throwIfNoEntry: false })?.isDirectory() &&
         namesIn(folder).some((file) => /\.(ya?ml|jsonl?|csv)$/i.test(file));
-      if (isSuite)
-        found.push({
-          ...missingSkill(skills, name, { file: `${top}/${name}` }),
-          message: `This suite tests ${name}, and there is no such skill.`,
-        });
+      const message = `This suite tests ${name}, and there is no such skill.`;
+      if (isSuite) found.push(missingSkill(skills, name, { file: `${top}/${name}`, message }));
     }
   }
   for (const name of Object.keys(config.standing.waivers).filter((each) => named(each).length === 0)) {
     const message = `The waiver for ${name} names no skill.`;
-    found.push({
-      ...missingSkill(skills, name, { file: CONFIG_FILE }),
-      level: "warning",
-      code: "stray-waiver",
-      message,
-    });
+    found.push(missingSkill(skills, name, { level: "warning", code: "stray-waiver", message, file: CONFIG_FILE }));
   }
   if (tree.has(SOURCES_FILE)) {
     const fix = `Add it to .gitignore${tree.get(SOURCES_FILE) ? `, and run \`git rm --cached ${SOURCES_FILE}\`` : ""}.`;

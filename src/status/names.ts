@@ -11,11 +11,12 @@ export function skillFinder(skills: Skill[]): (name: string) => Skill[] {
   return (name) => byName.get(name) ?? byFolder.get(name) ?? [];
 }
 
-export function missingSkill(skills: Skill[], name: string, place: { file: string; line?: number }): Finding {
+/** `about` gives the place, and whatever else is to differ from the usual finding. */
+export function missingSkill(skills: Skill[], name: string, about: Partial<Finding>): Finding {
   const likely = closest(
     name,
     skills.map((skill) => skill.name),
   );
   const fix = likely ? `Did you mean ${likely}?` : "Restore the skill, or remove this.";
-  return { level: "error", code: "missing-skill", message: `There is no skill ${name}.`, ...place, fix };
+  return { level: "error", code: "missing-skill", message: `There is no skill ${name}.`, ...about, fix };
 }

@@ -32,25 +32,17 @@ export async function checkReceipt(
   file: string,
   folder: string,
 ): Promise<{ receipt: Receipt; findings: Finding[] }> {
+  const refuse = (problem: string, fix: string) => new RatchetError("input", problem, { file, fix });
   if (statSync(resolve(directory, file), { throwIfNoEntry: false })?.isDirectory()) {
-    throw new RatchetError("input", "This is a folder.", {
-      file,
-      fix: "Name the receipt first, and then the skill's folder.",
-    });
+    throw refuse("This is a folder.", "Name the receipt first, and then the skill's folder.");
   }
   const document = parseJson(readText(directory, file), file);
   const raw = document.value;
   if (!isRecord(raw) || raw.type !== "receipt") {
-    throw new RatchetError("input", "This is not a receipt.", {
-      file,
-      fix: "`ratchet receipt <skill> --out <file>` writes one.",
-    });
+    throw refuse("This is not a receipt.", "`ratchet receipt <skill> --out <file>` writes one.");
   }
   if (Number(raw.format) > RECEIPT_FORMAT) {
-    throw new RatchetError("input", `This receipt has format ${raw.format}, from a later release.`, {
-      file,
-      fix: "Upgrade Ratchet.",
-    });
+    throw refuse(`This receipt has format ${raw.format}, from a later release.`, "Upgrade Ratchet.");
   }
   const receipt = validate(Receipt, document);
 

@@ -4,6 +4,7 @@ import type { Finding } from "../core/finding.js";
 import { namesIn, OWN_FOLDERS, realPath } from "../core/reach.js";
 import type { Skill } from "../core/skill.js";
 import type { Project } from "../project/project.js";
+import { AGENT_FOLDERS } from "../skill/find.js";
 import { installedBy, instructsBy, isManifest, referencesIn } from "../standing/references.js";
 import type { Use } from "../standing/types.js";
 import { relativePath } from "../util/files.js";
@@ -12,8 +13,7 @@ import { jsonOrNothing } from "../util/json.js";
 import { missingSkill, skillFinder } from "./names.js";
 import { textAt } from "./tree.js";
 
-const AGENTS = ["claude", "agents", "codex", "github", "cursor", "gemini", "opencode"];
-const AGENT_FOLDER = new RegExp(String.raw`(^|/)\.(${AGENTS.join("|")})/skills/`);
+const INSTALLED = AGENT_FOLDERS.map((folder) => `${folder}/skills`);
 
 export interface Uses {
   of: Map<Skill, Use[]>;
@@ -39,14 +39,12 @@ export function findUses({ root, skills, config }: Project, files: string[]): Us
     uses.findings.push({ level: "warning", code: "unreadable", message, file, fix });
   };
 
-  for (const { name, path, version } of skills.filter((skill) => AGENT_FOLDER.test(skill.path))) {
-    add(
-      named(name).filter((copy) => copy.version === version),
-      "installed",
-      path,
-    );
+  for (const { name, path, version } of skills) {
+    if (!INSTALLED.some((folder) => `/${path}`.includes(`/${folder}/`))) continue;
+    const copies = named(name).filter((copy) => copy.version === version);
+    add(copies, "installed", path);
   }
-  for (const folder of AGENTS.map((agent) => `.${agent}/skills`)) {
+  for (const folder of INSTALLED) {
     for (const link of namesIn(join(root, folder)).map((name) => `${folder}/${name}`)) {
       if (real(link) !== link) add(below.get(real(link)) ?? [], "installed", link);
     }
@@ -84,8 +82,8 @@ export function findUses({ root, skills, config }: Project, files: string[]): Us
         !/^\/(home|Users|mnt|opt|usr|etc)\/|node_modules\//.test(written) &&
         !target.paths.some((path) => existsSync(join(root, path)))
       ) {
-        const finding = missingSkill(skills, posix.basename(posix.dirname(written)), { file, line });
-        uses.findings.push({ ...finding, message: `There is no skill at ${written}.` });
+        const message = `There is no skill at ${written}.`;
+        uses.findings.push(missingSkill(skills, posix.basename(posix.dirname(written)), { file, line, message }));
       }
     }
   }

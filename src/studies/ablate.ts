@@ -14,9 +14,10 @@ import { rateOf, triggersOf } from "../run/summary.js";
 import { Variant } from "../run/variant.js";
 import { applyProposal, withoutEntryInstructions } from "../skill/edit.js";
 import { listed, oneLine, plural } from "../util/text.js";
-import type { Baseline } from "../verdict/baseline.js";
+import { type Baseline, isMeasured } from "../verdict/baseline.js";
 import type { Instructions } from "../verdict/instructions.js";
 import { firstError } from "./errors.js";
+import { isCurrent } from "./retest.js";
 
 type VerdictRecord = LedgerRecord<"verdict">;
 
@@ -53,7 +54,7 @@ export async function ablateSkill(
   const unaided = await runWithout(run, baseline, variant, found);
   const complete =
     found.cases.every(({ unsettled }) => unsettled !== "budget" && unsettled !== "errors") &&
-    unaided.every((cell) => variant.trials(cell).some(({ outcome }) => outcome !== "error"));
+    unaided.every((cell) => isMeasured(variant, cell));
 
   const notes = [
     ...notesOf(baseline, variant, found, ids),
@@ -133,10 +134,7 @@ async function gateRemoval(
   const candidate = withoutEntryInstructions(underTest.skill, removed);
   const history = new History(run.history, run.project.skills);
   const waiting = [...history.verdicts.values()].findLast(
-    (record) =>
-      record.version === candidate.version &&
-      history.isWaiting(record) &&
-      history.moved(record, underTest.bindings).length === 0,
+    (record) => record.version === candidate.version && isCurrent(history, record, underTest),
   );
   if (waiting) return waiting;
 

@@ -13,7 +13,7 @@ import { neverLoadedWith, rateOf } from "../run/summary.js";
 import { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
 import { listed, plural } from "../util/text.js";
-import { isFailing } from "../verdict/baseline.js";
+import { isFailing, isMeasured } from "../verdict/baseline.js";
 import { bisectConflict, sharesCause } from "../verdict/bisect.js";
 import { firstError } from "./errors.js";
 
@@ -128,7 +128,7 @@ async function searchSkill(run: Run, deployment: string, variant: Variant, cells
     const cause = known ? null : await bisectConflict(bisection);
     if (cause) conflicts.push({ skill: scope, deployment, cases: [row], ...cause });
   }
-  const measured = (cell: Cell): boolean => variant.trials(cell).some((trial) => trial.outcome !== "error");
+  const measured = (cell: Cell): boolean => isMeasured(variant, cell);
   const cutShort = conflicts.some(({ unsettled }) => unsettled && unsettled !== "unlocated");
   return {
     conflicts,

@@ -4,6 +4,7 @@ import type { Emit } from "../core/events.js";
 import { redactor } from "../trial/redact.js";
 import type { TrialSpec } from "../trial/trial.js";
 import { RatchetError } from "../util/errors.js";
+import { oncePer } from "../util/once.js";
 import { codeFinder } from "./code.js";
 import { type Parcel, pack, piecesOf } from "./parcel.js";
 import { contentKey } from "./redis.js";
@@ -20,7 +21,6 @@ export async function packer(
 ): Promise<(spec: TrialSpec) => Promise<Parcel>> {
   const redact = redactor(config);
   const checked = new Set<string>();
-  const parcels = new WeakMap<TrialSpec, Promise<Parcel>>();
   const find = codeFinder(root, emit);
 
   function requireNoKey(value: unknown, what: string): void {
@@ -50,11 +50,7 @@ export async function packer(
     return parcel;
   }
 
-  return (spec) => {
-    const parcel = parcels.get(spec) ?? packTrial(spec);
-    parcels.set(spec, parcel);
-    return parcel;
-  };
+  return oncePer(packTrial);
 }
 
 /** A run's pieces in Redis. Each is sent once, unless Redis loses it. */

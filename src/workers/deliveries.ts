@@ -2,7 +2,7 @@
 import type { Call, Fault } from "../core/call.js";
 import { STOPPED, unrun } from "../trial/pool.js";
 import type { TrialResult } from "../trial/trial.js";
-import { type Answer, GONE_BEATS, type Report, SILENT_BEATS } from "./messages.js";
+import { type Answer, GONE_BEATS, overFor, type Report, SILENT_BEATS } from "./messages.js";
 import type { Parcel } from "./parcel.js";
 
 /** A trial that keeps ending its workers must not be paid for without end. */
@@ -84,7 +84,7 @@ export class Deliveries {
   }
 
   async hear({ job, worker, holder, wanted, charges, end }: Report): Promise<Answer> {
-    const over: Answer = { type: "answer", holder, granted: 0, over: true };
+    const over = overFor(holder);
     const delivery = this.#out.get(job) ?? this.#givenUp.get(job);
     if (!delivery) return over;
     delivery.taker ??= { worker, holder };
@@ -114,12 +114,9 @@ export class Deliveries {
     }
     return [...this.#out.values()].flatMap((delivery) => {
       if (!delivery.trial.call.signal.aborted) return [];
-      if (!delivery.taker) {
-        this.#giveUp(delivery);
-        return [];
-      }
-      const { worker, holder } = delivery.taker;
-      return { worker, answer: { type: "answer", holder, granted: 0, over: true } };
+      if (delivery.taker) return { worker: delivery.taker.worker, answer: overFor(delivery.taker.holder) };
+      this.#giveUp(delivery);
+      return [];
     });
   }
 

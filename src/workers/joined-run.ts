@@ -68,10 +68,7 @@ export class JoinedRun {
   async offered(): Promise<void> {
     this.#silent = 0;
     await this.#begun;
-    const { worker, slots } = this.context;
-    if (this.#refusal || !this.#stopped) {
-      this.#send({ type: "presence", worker, concurrency: slots.concurrency, refusal: this.#refusal });
-    }
+    if (this.#refusal || !this.#stopped) this.#announce();
   }
 
   hear(answer: Answer): void {
@@ -167,11 +164,15 @@ export class JoinedRun {
   }
 
   #refuse(why: string): void {
-    const { worker, slots } = this.context;
     this.#refusal = oneLine(why, 500);
     this.#note("warning", `Refused ${this.#run}. ${this.#refusal}`);
-    this.#send({ type: "presence", worker, concurrency: slots.concurrency, refusal: this.#refusal });
+    this.#announce();
     void this.#stop();
+  }
+
+  #announce(): void {
+    const { worker, slots } = this.context;
+    this.#send({ type: "presence", worker, concurrency: slots.concurrency, refusal: this.#refusal });
   }
 
   #stop(): Promise<void> {

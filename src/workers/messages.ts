@@ -40,6 +40,8 @@ const Answer = z.object({
 });
 export type Answer = z.infer<typeof Answer>;
 
+export const overFor = (holder: string): Answer => ({ type: "answer", holder, granted: 0, over: true });
+
 export const ToWorker = z.discriminatedUnion("type", [Offer, Answer, z.object({ type: z.literal("end"), run })]);
 export type ToWorker = z.infer<typeof ToWorker>;
 

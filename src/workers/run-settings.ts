@@ -29,29 +29,30 @@ export function runSettingsOf(root: string, config: Config, sandbox: Sandbox): R
     config: { agent: agentSettings(config), judge: config.judge, sandbox: config.sandbox, prices: config.prices },
     sandbox: sandbox.kind,
   };
+  const refuse = (problem: string, fix: string) => new RatchetError("input", problem, { file: CONFIG_FILE, fix });
   for (const { provider, model, baseUrl, headers = {} } of rolesOf(terms)) {
     const url = baseUrl ? new URL(baseUrl) : null;
     if (url && (url.username || url.password || url.search)) {
-      throw new RatchetError("input", "A `baseUrl` with a user, a password or a query cannot go to workers.", {
-        file: CONFIG_FILE,
-        fix: "Name the key's variable with `apiKeyEnv`.",
-      });
+      throw refuse(
+        "A `baseUrl` with a user, a password or a query cannot go to workers.",
+        "Name the key's variable with `apiKeyEnv`.",
+      );
     }
     const [secret] =
       Object.entries(headers).find(([name, value]) => SECRET_HEADER.test(name) && variablesIn(value).length === 0) ??
       [];
     if (secret) {
-      throw new RatchetError("input", `The value of the header ${secret} cannot go to workers.`, {
-        file: CONFIG_FILE,
-        fix: "Name a variable in its place. Each worker reads its own.",
-      });
+      throw refuse(
+        `The value of the header ${secret} cannot go to workers.`,
+        "Name a variable in its place. Each worker reads its own.",
+      );
     }
     const isOurs = model && (!isAbsolute(model) || isInside(root, model)) && existsSync(resolve(root, model));
     if (provider === "local" && isOurs) {
-      throw new RatchetError("input", `The model at ${model} cannot travel to workers.`, {
-        file: CONFIG_FILE,
-        fix: "Give its hub name, or an absolute path that every worker has.",
-      });
+      throw refuse(
+        `The model at ${model} cannot travel to workers.`,
+        "Give its hub name, or an absolute path that every worker has.",
+      );
     }
   }
   return terms;

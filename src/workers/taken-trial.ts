@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Charge, Fault, Meter } from "../core/call.js";
 import { STOPPED } from "../trial/pool.js";
-import type { Answer, Report } from "./messages.js";
+import { type Answer, overFor, type Report } from "./messages.js";
 
 /** How a held trial reaches its coordinator. */
 export interface Reporter {
@@ -55,7 +55,9 @@ export class TakenTrial implements Meter {
   }
 
   report(): void {
-    this.reporter.send(this.#state());
+    const { job, holder, reporter } = this;
+    const progress = { wanted: this.#wanted, charges: this.#charges, end: this.#end };
+    reporter.send({ type: "report", worker: reporter.worker, job, holder, ...progress });
   }
 
   hear({ granted, refusal, over }: Answer): void {
@@ -66,7 +68,7 @@ export class TakenTrial implements Meter {
   }
 
   drop(): void {
-    this.hear({ type: "answer", holder: this.holder, granted: 0, over: true });
+    this.hear(overFor(this.holder));
   }
 
   /** Resolves once the coordinator has heard. Until then each beat repeats the report. */
@@ -89,11 +91,5 @@ export class TakenTrial implements Meter {
     while (!this.signal.aborted && this.#granted < calls && !this.#refusal) await this.#news();
     if (this.signal.aborted) return STOPPED;
     return this.#granted < calls ? (this.#refusal ?? null) : null;
-  }
-
-  #state(): Report {
-    const { job, holder, reporter } = this;
-    const progress = { wanted: this.#wanted, charges: this.#charges, end: this.#end };
-    return { type: "report", worker: reporter.worker, job, holder, ...progress };
   }
 }

@@ -69,8 +69,7 @@ export async function retest(review: Review, { id }: Shown): Promise<void> {
     await showCandidate(review, id);
     return review.say(`The verdict on ${id} is current, so there is nothing to test again.`, "dim");
   }
-  const title = `Retest ${id}? This calls the model.`;
-  if (!(await review.ask({ title, lines: (width) => estimateLines(estimate, width), text: null }))) return;
+  if (!(await maySpend(review, `Retest ${id}?`, estimate))) return;
   const gated = await review.working(`Retesting ${id}`, (operations) => operations.call("retest", { id }), true);
   await showCandidate(review, gated.id);
   const { status, tone } = gated.account;
@@ -95,8 +94,7 @@ export async function edit(review: Review, candidate: Shown): Promise<void> {
     }
     const input = { skill, from: copy.folder, why: `The owner's edit of ${id}.` };
     const estimate = await review.working("Estimating", (operations) => operations.estimate("propose", input));
-    const title = "Gate your edit as a new candidate? This calls the model.";
-    if (!(await review.ask({ title, lines: (width) => estimateLines(estimate, width), text: null }))) {
+    if (!(await maySpend(review, "Gate your edit as a new candidate?", estimate))) {
       return review.say(`${kept}. Press e to go on with it.`, "warn");
     }
     const gated = await review.working("Gating your edit", (operations) => operations.call("propose", input), true);
@@ -163,12 +161,14 @@ export async function showCandidate(review: Review, id: string): Promise<void> {
   }
 }
 
-function estimateLines({ trials, calls, usd, budget, fits, basis }: Estimate, width: number): Line[] {
+function maySpend(review: Review, question: string, estimate: Estimate): Promise<string | null> {
+  const { trials, calls, usd, budget, fits, basis } = estimate;
   const range = ({ least, most }: Estimate["trials"], show = whole): string => `${show(least)} to about ${show(most)}`;
   const cost = usd ? range(usd, dollars) : "no known price";
-  return [
+  const lines = (width: number): Line[] => [
     ...paragraph(`Trials: ${range(trials)}. Calls: ${range(calls)}. Cost: ${cost}.`, width, "bold"),
     ...(fits ? [] : paragraph("The budget does not cover the least.", width, "bad")),
     ...paragraph(`It stops at ${whole(budget.calls)} calls or ${dollars(budget.usd)}. Estimated from ${basis}.`, width),
   ];
+  return review.ask({ title: `${question} This calls the model.`, lines, text: null });
 }

@@ -17,19 +17,16 @@ export interface Listing {
 
 /** The review's one way to read or change anything: the operations that the commands run. */
 export class Operations {
-  readonly #flags: Record<string, unknown>;
-  readonly #context: Context;
-
   /** Each operation is given those of the review's flags that it takes. */
-  constructor(flags: Record<string, unknown>, context: Context) {
-    this.#flags = flags;
-    this.#context = context;
-  }
+  constructor(
+    private readonly flags: Record<string, unknown>,
+    private readonly context: Context,
+  ) {}
 
   async call<Name extends OperationName>(name: Name, input: object): Promise<Output<Name>> {
     const { operation } = await (CATALOGUE[name] as Entry).load();
-    const flags = Object.entries(this.#flags).filter(([key]) => key in operation.input.shape);
-    return (await perform(operation, { ...Object.fromEntries(flags), ...input }, this.#context)).output as Output<Name>;
+    const flags = Object.entries(this.flags).filter(([key]) => key in operation.input.shape);
+    return (await perform(operation, { ...Object.fromEntries(flags), ...input }, this.context)).output as Output<Name>;
   }
 
   async estimate(name: OperationName, input: object): Promise<Estimate> {
@@ -41,7 +38,7 @@ export class Operations {
     const { records } = await this.call("log", {});
     // One broken draft must not keep the owner from the queue.
     const { drafts } = await this.call("cases list", {}).catch((error) => {
-      this.#context.emit({ type: "note", level: "warning", message: `Drafts cannot be listed. ${messageOf(error)}` });
+      this.context.emit({ type: "note", level: "warning", message: `Drafts cannot be listed. ${messageOf(error)}` });
       return { drafts: [] };
     });
     return { candidates: [...candidates, ...offered], records, drafts };
