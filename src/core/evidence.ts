@@ -101,6 +101,8 @@ export const Evidence = z.object({
   trialsToSettle: z.number().nullable(),
   /** Repeats agreed, so each case was run once or twice, and what moved is a plain fact with no odds. */
   steady: z.boolean().optional(),
+  /** The agent did clearly better with no skill at all. */
+  behindNoSkill: z.boolean().optional(),
   /** How many other skills, and cases of theirs, it was guarded on. `cells` lists only those that broke. */
   neighbours: z.object({ skills: z.number(), cases: z.number() }).optional(),
   /** How many of the checks that gate there are, and how many of them a model judged. */

@@ -79,7 +79,7 @@ export function* decide(input: GateInput): Plan<Ask, GateResult> {
   if (gained && !(yield* gainsInAll(trials, own(), [...mended(), ...losses.broke], trade))) {
     return trade ? finish("regressed", lost) : finish("no-gain", [{ kind: "net-loss" }, gain()]);
   }
-  if (yield* worseThanWithout(trials, own())) return finish("regressed", [{ kind: "worse-than-without" }]);
+  if (yield* worseThanWithout(trials, own())) return finish("regressed", [{ kind: "worse-than-without" }, ...lost]);
   if (leaner) return finish("leaner", [{ kind: "saving" }]);
 
   const heldout = inSet("heldout");

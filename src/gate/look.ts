@@ -38,7 +38,15 @@ export function* screen(input: GuardInput): Plan<Ask, Look> {
 /** Failing cases first, then the rest once, then again only where the two sides differ. */
 export function* look(input: GuardInput): Plan<Ask, Look> {
   const trials = new Trials(input);
-  if (!(yield* showsGain(trials))) return lookOf(trials, false);
+  return (yield* showsGain(trials)) ? yield* atTheRest(trials) : lookOf(trials, false);
+}
+
+/** The second half of a look, for a change that is wanted although it mends no case. */
+export function* lookForLoss(input: GuardInput): Plan<Ask, Look> {
+  return yield* atTheRest(new Trials(input));
+}
+
+function* atTheRest(trials: Trials): Plan<Ask, Look> {
   const cells = trials.cells.filter(comparable);
   const failing = cells.filter((cell) => !flawless(cell.base));
   yield* trials.fill("screen", "candidate", failing, () => 1);
@@ -75,9 +83,11 @@ function* showsGain(trials: Trials): Plan<Ask, boolean> {
     trials.random,
   ).sort((a, b) => scoreOf(a.base) - scoreOf(b.base));
   if (trials.steady) {
+    for (let at = 0; at < failing.length && trials.steady; at += MOST_SCREENED) {
+      yield* trials.fill("screen", "candidate", failing.slice(at, at + MOST_SCREENED), () => 1);
+      if (movesIn(cells, true).mended.length > 0) return true;
+    }
     const some = failing.slice(0, MOST_SCREENED);
-    yield* trials.fill("screen", "candidate", some, () => 1);
-    if (movesIn(cells, true).mended.length > 0) return true;
     // A few agreeing repeats do not show that one failure of the candidate is final. The guard needs them anyway.
     for (const times of [2, 3]) {
       yield* trials.fill(

@@ -1,7 +1,8 @@
 // Bets about the suite as a whole. Their cells are drawn at random, so that no chosen few speak for the rest.
+
 import { shuffled } from "../util/random.js";
 import type { Cell, Side } from "./cell.js";
-import { rate, size, sum } from "./count.js";
+import { rate, scoreOf, size, sum } from "./count.js";
 import type { Plan } from "./plan.js";
 import { forfeited, isGraded, lossOf, type Pair, type Trials } from "./trials.js";
 import type { Ask } from "./types.js";
@@ -47,8 +48,9 @@ export function* worseThanWithout(trials: Trials, cells: readonly Cell[]): Plan<
     sample.filter((cell) => size(cell.without) === 0).map((cell) => ({ cell, side: "without" })),
   );
   const known = cells.filter((cell) => size(cell.without) > 0 && size(cell.candidate) > 0);
-  const behind = sum(known, (cell) => rate(cell.without) - rate(cell.candidate));
-  if (behind <= 0.05 * known.length) return false;
+  const isBehind = (by: typeof scoreOf): boolean =>
+    sum(known, (cell) => by(cell.without) - by(cell.candidate)) > 0.05 * known.length;
+  if (!isBehind(rate) || !isBehind(scoreOf)) return false;
   return yield* wins(trials, known, {
     phase: "without",
     against: "without",

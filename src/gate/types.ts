@@ -70,6 +70,7 @@ export type Cause =
         | "screened-out"
         | "unproved"
         | "spread"
+        | "loads"
         | "unfinished"
         | "net-loss"
         | "eroded"

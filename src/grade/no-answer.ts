@@ -9,10 +9,11 @@ export interface Checked {
   result: CheckResult;
 }
 
-const BLANK = /^[\s\p{Cf}.…]*$/u;
+const BLANK = /^[\s\p{Cf}\p{Pd}.…]*$/u;
 /** A check that turns all of these down is asking for silence. */
 const ANY_WORDS = ["Yes.", "no", "7"];
 const ASKS_OF_ANSWER = ["contains", "equals", "regex", "json", "json-schema", "cites-version", "judge"];
+const READS_ANSWER = ["contains", "equals", "regex", "max-words"];
 const LOOKS_AT_WORK = ["file-exists", "file-contains", "run", "module", "judge", "tool-called", "read-only"];
 
 /**
@@ -33,6 +34,8 @@ export function noAnswer(transcript: Transcript, checked: Checked[]): CheckResul
       check.negated ? check.kind === "finished" : !blank && ASKS_OF_ANSWER.includes(check.kind);
     return met.some(wanted) ? null : failure("the model's provider refused the request");
   }
+  // Work may stand for the answer, but it cannot meet a check on the answer's words.
+  if (checked.some(({ check }) => READS_ANSWER.includes(check.kind))) return failure("its reply is empty");
   const wrote =
     Boolean(transcript.files?.length) ||
     transcript.steps.some((step) => step.type === "tool" && step.readOnly === false);

@@ -9,7 +9,7 @@ import type { Climb } from "../night/climb.js";
 import type { Author } from "../night/search.js";
 import type { Project } from "../project/project.js";
 import type { Run } from "../run/run.js";
-import { triggersOf } from "../run/summary.js";
+import { isNeverLoaded } from "../run/summary.js";
 import { applyProposal } from "../skill/edit.js";
 import { improverRole, ROLE_TIMEOUT } from "../trial/roles.js";
 import { briefOf } from "./brief.js";
@@ -104,7 +104,7 @@ export function authorOf(run: Run, improver: Improver, history: History, screen:
         cases: climb.baseline.underTest.suite.cases.filter((each) => each.set === "regression"),
         earlier: [...barred(setbacks(climb), skill.version), ...stacked],
         maxEditChars: config.gate.maxEditChars,
-        neverLoaded: triggersOf(variant, climb.visible)?.recall === 0,
+        neverLoaded: isNeverLoaded(variant, climb.visible),
       });
       return worthTesting(run.project, history, screen, skill, vetting);
     },

@@ -6,7 +6,7 @@ import { cellsOfLoss } from "../night/blame.js";
 import type { Climb, Ruling } from "../night/climb.js";
 import { casesIn } from "../night/judge.js";
 import type { Cell } from "../project/under-test.js";
-import { triggersOf } from "../run/summary.js";
+import { isNeverLoaded } from "../run/summary.js";
 import type { Variant } from "../run/variant.js";
 
 const PASSING_SHOWN = 60;
@@ -38,7 +38,7 @@ export function briefOf(root: string, climb: Climb, rejected: Attempt[], repair?
         },
       }),
     attempt: climb.attempts,
-    neverLoaded: triggersOf(head.variant, visible)?.recall === 0,
+    neverLoaded: isNeverLoaded(head.variant, visible),
     maxEditChars: climb.source.config.gate.maxEditChars,
   };
 }

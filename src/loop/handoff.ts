@@ -7,7 +7,7 @@ import { groupByCause } from "../improver/causes.js";
 import type { Climb } from "../night/climb.js";
 import { whyUngraded } from "../project/criteria.js";
 import type { Run } from "../run/run.js";
-import { rateOf, triggersOf } from "../run/summary.js";
+import { isNeverLoaded, rateOf } from "../run/summary.js";
 import { listed, plural } from "../util/text.js";
 import { isFailing, isMeasured } from "../verdict/baseline.js";
 import { examplesOf } from "./brief.js";
@@ -84,12 +84,13 @@ function handoffOf({ project }: Run, climb: Climb, verdicts: VerdictRecord[], re
       `${plural(count("no-gain"), "change")} of wording left the failures as they were. The skill may need a tool or a verifier, or the cases may ask for something that this model cannot do.`,
     climb.offers.length > 0 && `A trade is offered: \`ratchet show ${climb.offers.at(-1)?.candidate}\`.`,
     count("regressed") > climb.offers.length &&
+      causes.some(({ kind }) => kind === "broke") &&
       !verdicts.some(({ verdict }) => isQueued(verdict)) &&
       "Some changes broke other cases. Check whether the cases ask for opposite things.",
     verdicts.length > 0 &&
       count("invalid") === verdicts.length &&
       "No proposal was valid, so wording has not been tested. Try a stronger improver.",
-    triggersOf(floor.variant, baseline.own)?.recall === 0 &&
+    isNeverLoaded(floor.variant, baseline.own) &&
       "The agent never loaded the skill. Its description must say when to use it.",
     causes.some(({ kind }) => kind === "worse-than-without") &&
       `The agent does better with no skill at all. Perhaps ${name} should go.`,

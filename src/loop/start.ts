@@ -5,6 +5,8 @@ import { type Bindings, movedBindings } from "../core/bindings.js";
 import { isQueued } from "../core/candidate.js";
 import type { VerdictRecord } from "../core/record.js";
 import { type LedgerRecord, recordsOf } from "../core/record.js";
+import type { Skill } from "../core/skill.js";
+import type { Idea } from "../night/climb.js";
 import { Climb, type Step } from "../night/climb.js";
 import { queuedStack } from "../project/queue.js";
 import { rebuilt } from "../project/stored-changes.js";
@@ -65,6 +67,14 @@ export function openStacks(
   const proved = (chain: VerdictRecord[]): number =>
     chain.filter(({ verdict, proof }) => isQueued(verdict) || proof).length;
   return { queued, carried: chains.sort((a, b) => proved(a) - proved(b)).at(-1) ?? [] };
+}
+
+/** The improver's changes that wait on a version which the skill no longer has, to be tried on the present one. */
+export function outdatedIdeas(history: History, { name, version }: Skill): Idea[] {
+  return [...history.verdicts.values()]
+    .filter((record) => record.skill === name && record.author === "improver" && history.isWaiting(record))
+    .filter((record) => history.pending(record, version).length === 0)
+    .flatMap(({ proposal, candidate }) => (proposal ? { proposal, replaces: candidate, spare: true } : []));
 }
 
 /** How many proofs have been begun on the active version. Earlier releases did not number them, and count once a run. */

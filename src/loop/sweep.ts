@@ -11,7 +11,7 @@ import { screenOf } from "../project/heldout-screen.js";
 import { requireActive } from "../project/queue.js";
 import { recordMeasurement } from "../run/measure.js";
 import type { Run } from "../run/run.js";
-import { triggersOf } from "../run/summary.js";
+import { isNeverLoaded } from "../run/summary.js";
 import { RatchetError } from "../util/errors.js";
 import { isMeasured } from "../verdict/baseline.js";
 import { authorOf } from "./author.js";
@@ -21,7 +21,7 @@ import { takeSkillLock } from "./lock.js";
 import { neighboursOf } from "./neighbours.js";
 import { guardPart, unguardedPart } from "./part.js";
 import { recordNight } from "./record.js";
-import { climbFrom, stepsOf } from "./start.js";
+import { climbFrom, outdatedIdeas, stepsOf } from "./start.js";
 import { summaryOf } from "./summary.js";
 import { type Drift, type Due, driftOf, type SweepPlan } from "./sweep-plan.js";
 
@@ -50,6 +50,7 @@ export async function sweep(run: Run, plan: SweepPlan, { isolate = true } = {}):
   const troubles = plan.troubles.map(({ skill, error }) => passedOver(skill.name, "error", error.message));
   const turns = plan.due.map((due): Opened => {
     const climb = climbFrom(run, due.baseline, due.queued);
+    climb.ideas = outdatedIdeas(history, climb.active.skill);
     return { due, climb, carried: stepsOf(run, climb, climb.floor, due.carried), waited: due.waited, notes: [] };
   });
   const resting = plan.resting
@@ -163,7 +164,7 @@ async function surveyed(run: Run, { climb, due, notes }: Opened): Promise<void> 
   if (floor.candidate) notes.push(`It went on from ${floor.candidate}, which still waits in the queue.`);
   else notes.push(...(await recordMeasurement(run, baseline.underTest, floor.variant, baseline.own, "eval", 1)).notes);
   // Said at once, since the improver is about to be held to the description.
-  if (triggersOf(floor.variant, baseline.own)?.recall === 0) {
+  if (isNeverLoaded(floor.variant, baseline.own)) {
     run.emit({
       type: "note",
       level: "warning",

@@ -32,6 +32,16 @@ export interface Step extends Version {
   proved?: boolean;
 }
 
+/** A proposal that is paid for, and waits for a look on the present head. */
+export interface Idea extends Pick<Draft, "replaces"> {
+  proposal: Proposal;
+  /** Nobody counts on it, so it goes without a word if it no longer applies. */
+  spare?: boolean;
+}
+
+export const ideaOf = ({ draft: { proposal, replaces } }: Step, spare = false): Idea[] =>
+  proposal ? [{ proposal, replaces, spare }] : [];
+
 /** What one of the gate's procedures found, and on what. */
 export interface Finding {
   result: Result;
@@ -49,6 +59,8 @@ export interface Ruling {
   proof?: Proof;
   trade?: Trade;
   guardedIn?: string;
+  /** It rests on a look alone. Only a guard gives a verdict. */
+  tentative?: boolean;
   /** Whether the display has been told. */
   announced?: boolean;
   /** The loss that it caused in another skill. */
@@ -73,8 +85,7 @@ export class Climb {
   trades = new Map<Step, number>();
   /** The trades that are worth the owner's time, each on top of the one before. */
   offers: Step[] = [];
-  /** Proposals that are paid for, and wait for a look on the present head. */
-  ideas: Proposal[] = [];
+  ideas: Idea[] = [];
   /** By candidate, in the order in which they were first tried. */
   readonly rulings = new Map<string, Ruling>();
   attempts = 0;
@@ -160,6 +171,16 @@ export class Climb {
     const ruling = { step, verdict, reasons, feedback, finding, ...more };
     this.rulings.set(step.candidate, ruling);
     return ruling;
+  }
+
+  /** Forgets what tonight's looks said of the same proposal on other bases, so that the owner meets it once. */
+  supersede({ candidate, draft }: Step): void {
+    for (const { step, tentative, verdict } of this.rulings.values()) {
+      const isSame = step.candidate !== candidate && step.draft.proposal === draft.proposal && !step.draft.id;
+      if (!isSame || !tentative || verdict !== "regressed") continue;
+      this.rulings.delete(step.candidate);
+      this.trades.delete(step);
+    }
   }
 
   /** Changes the verdict on a step, and keeps its evidence. */

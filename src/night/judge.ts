@@ -1,6 +1,7 @@
 import { isQueued, type Trade } from "../core/candidate.js";
 import type { Skill } from "../core/skill.js";
 import { indexes, toCells } from "../gate/cell.js";
+import { scoreOf } from "../gate/count.js";
 import { decide } from "../gate/decide.js";
 import { movesIn } from "../gate/moves.js";
 import { proofThreshold } from "../gate/threshold.js";
@@ -9,6 +10,7 @@ import { compare, gateCells, guardChange } from "../verdict/compare.js";
 import { conflictReasons } from "../verdict/conflict-reasons.js";
 import { unexercised } from "../verdict/exercised.js";
 import { reasonsOf } from "../verdict/reasons.js";
+import { recheckFailures } from "../verdict/recheck.js";
 import type { Climb, Finding, Ruling, Step } from "./climb.js";
 
 /** An improver's fix may come out a few words shorter. That is not worth the trials of a proof of leanness. */
@@ -33,6 +35,7 @@ async function proveAndGuard(climb: Climb, step: Step): Promise<Ruling> {
   const nth = earlier?.nth ?? climb.proofs + 1;
   const handwritten = author === "owner" || author === "agent";
   const comparison = climb.comparison(floor, step);
+  await recheckFailures(source, climb.name, comparison.base, comparison.cells);
   const result = await compare(source, climb.name, comparison, (input) =>
     decide({
       ...input,
@@ -88,9 +91,13 @@ export function casesIn({ result, comparison }: Finding, kind: "gain" | "broke",
   return [...new Set(names.filter((name) => !set || name.set === set).map((name) => name.case))];
 }
 
+/** A case that gives up one check and mends more is in both lists. */
 function tradeOf(finding: Finding): Trade {
+  const { cells, base, candidate } = finding.comparison;
   const lost = casesIn(finding, "broke");
-  return { gained: casesIn(finding, "gain").filter((id) => !lost.includes(id)), lost };
+  const rose = (id: string): boolean =>
+    cells.every((cell) => cell.name.case !== id || scoreOf(candidate.tally(cell)) > scoreOf(base.tally(cell)));
+  return { gained: casesIn(finding, "gain").filter((id) => !lost.includes(id) || rose(id)), lost };
 }
 
 function sizeOf(skill: Skill): number {

@@ -3,6 +3,7 @@ import { mayBeGivenUp } from "../gate/decide.js";
 import { gateCells } from "../verdict/compare.js";
 import { cellsOfLoss } from "./blame.js";
 import type { Climb, Ruling, Step } from "./climb.js";
+import { ideaOf } from "./climb.js";
 import { judge } from "./judge.js";
 import { type Author, lookAt, stepFor } from "./search.js";
 
@@ -22,7 +23,7 @@ export async function offer(climb: Climb, author: Author | null, affordable: () 
     if (!stands && (judged >= MOST_JUDGED || isForbidden(climb, known))) continue;
     if (!stands && (climb.source.stopped || !affordable())) {
       // As a dropped change it would be barred on this base, and the owner would never hear of it.
-      if (known && isOnlyLookedAt(known) && trade === trades[0] && trade.base === base)
+      if (known?.tentative && trade === trades[0] && trade.base === base)
         climb.amend(trade, { verdict: "inconclusive", reasons: [UNTESTED, ...known.reasons] });
       continue;
     }
@@ -43,9 +44,6 @@ export async function offer(climb: Climb, author: Author | null, affordable: () 
   }
 }
 
-/** Only a guard gives a verdict, and a loss that it has confirmed is never tested again. */
-const isOnlyLookedAt = ({ finding }: Ruling): boolean => finding !== null && !("verdict" in finding.result);
-
 function isForbidden({ source }: Climb, ruling?: Ruling): boolean {
   if (!ruling?.finding?.result.causes.some(({ kind }) => kind === "broke")) return false;
   const lost = { ...ruling.finding.comparison, cells: cellsOfLoss(ruling.finding) };
@@ -53,11 +51,15 @@ function isForbidden({ source }: Climb, ruling?: Ruling): boolean {
 }
 
 /** The same change on the present top, if it still gains there. */
-async function restacked(climb: Climb, author: Author, { draft }: Step): Promise<Step | null> {
-  const step = draft.proposal && (await stepFor(climb, author, climb.offers.at(-1) ?? climb.floor, draft.proposal));
+async function restacked(climb: Climb, author: Author, trade: Step): Promise<Step | null> {
+  const [idea] = ideaOf(trade);
+  const step = idea && (await stepFor(climb, author, climb.offers.at(-1) ?? climb.floor, idea));
   if (!step || step.draft.vetting.problems.length > 0) return null;
   const { kind } = await lookAt(climb, step);
-  if (kind === "trade" || kind === "clean") return step;
+  if (kind === "trade" || kind === "clean") {
+    climb.supersede(step);
+    return step;
+  }
   climb.rulings.delete(step.candidate);
   return null;
 }

@@ -1,11 +1,13 @@
 import type { Proposal } from "../core/proposal.js";
-import { type Look, look, screen } from "../gate/look.js";
+import { type Look, look, lookForLoss, screen } from "../gate/look.js";
 import type { Cause } from "../gate/types.js";
 import type { Vetting } from "../improver/rules.js";
+import { isNeverLoaded, triggersOf } from "../run/summary.js";
 import { plural } from "../util/text.js";
 import type { Version } from "../verdict/baseline.js";
 import { compare } from "../verdict/compare.js";
-import type { Climb, End, Ruling, Step } from "./climb.js";
+import type { Climb, End, Idea, Ruling, Step } from "./climb.js";
+import { ideaOf } from "./climb.js";
 
 /** Where a night's changes come from. */
 export interface Author {
@@ -35,7 +37,7 @@ export async function search(climb: Climb, author: Author, room: Room): Promise<
     const short = climb.end ? null : room(climb);
     if (short) [climb.end, climb.ideas] = [short, []];
     if (climb.ideas.length > 0) {
-      await race(climb, author, room, climb.ideas.splice(0), { quietly: true });
+      repair = (await race(climb, author, room, climb.ideas.splice(0))) ?? repair;
       continue;
     }
     if (climb.attempts >= attempts) {
@@ -45,27 +47,22 @@ export async function search(climb: Climb, author: Author, room: Room): Promise<
     climb.attempts++;
     const reply = await author.propose(climb, repair?.step.base === climb.head ? repair : undefined);
     unusable = typeof reply === "string" ? reply : "";
-    const trade = Array.isArray(reply) ? await race(climb, author, room, reply) : undefined;
+    const ideas = Array.isArray(reply) ? reply.map((proposal) => ({ proposal })) : [];
+    const trade = await race(climb, author, room, ideas);
     if (typeof reply === "object" && "kind" in reply) climb.end = reply;
     // A trade goes back once. Its repair has had its chance.
     repair = repair ? undefined : trade;
   }
 }
 
-/** Tries each proposal on the failing cases, and the best ones on the rest until one is clean. Answers with the best trade, if none is. */
-async function race(
-  climb: Climb,
-  author: Author,
-  room: Room,
-  proposals: Proposal[],
-  { quietly = false } = {},
-): Promise<Ruling | undefined> {
+/** Tries each idea on the failing cases, and the best ones on the rest until one is clean. Answers with the best trade, if none is. */
+async function race(climb: Climb, author: Author, room: Room, ideas: Idea[]): Promise<Ruling | undefined> {
   const field: { step: Step; seen: Look }[] = [];
-  for (const proposal of proposals) {
-    const step = await stepFor(climb, author, climb.head, proposal);
+  for (const idea of ideas) {
+    const step = await stepFor(climb, author, climb.head, idea);
     if (field.some((other) => other.step.skill.version === step.skill.version)) continue;
     if (step.draft.vetting.problems.length === 0) field.push({ step, seen: await lookAt(climb, step, screen) });
-    else if (!quietly) announce(climb, climb.rule(step, "invalid", null));
+    else if (!idea.spare) announce(climb, climb.rule(step, "invalid", null));
     if (field.at(-1)?.seen.halt) break;
   }
 
@@ -76,11 +73,12 @@ async function race(
     // It may mend something else, so it gets a look on top of the winner, but never with the money for a trade's proof.
     if ((climb.head !== head || (trade && room(climb))) && screened.kind !== "no-gain") {
       climb.rulings.delete(step.candidate);
-      if (step.draft.proposal) climb.ideas.push(step.draft.proposal);
+      climb.ideas.push(...ideaOf(step, true));
       continue;
     }
     const seen = hopeful ? await lookAt(climb, step) : screened;
     const ruling = climb.rulings.get(step.candidate) as Ruling;
+    if (seen.kind === "clean" || seen.kind === "trade") climb.supersede(step);
     if (seen.kind === "clean") climb.stack.push(step);
     else announce(climb, ruling);
     if (seen.kind === "trade") climb.trades.set(step, seen.gain);
@@ -89,27 +87,37 @@ async function race(
     climb.end ??= { kind: seen.halt.kind === "budget" ? "budget" : "outage", reason: ruling.reasons.join(" ") };
     climb.ideas = [];
   }
-  return climb.head === head ? trade : undefined;
+  if (climb.head === head) return trade;
+  // A repair is written for the head, so the trade is looked at there first.
+  if (trade && !climb.end) climb.ideas.unshift(...ideaOf(trade.step, true));
+  return undefined;
 }
 
-export async function stepFor(climb: Climb, author: Author, base: Version, proposal: Proposal): Promise<Step> {
+export async function stepFor(climb: Climb, author: Author, base: Version, idea: Idea): Promise<Step> {
+  const { proposal } = idea;
   const vetting = await author.vet(climb, base, proposal);
-  return climb.stepOf(base, { author: "improver", why: proposal.why, proposal, vetting });
+  const replaces = vetting.problems.length === 0 ? idea.replaces : undefined;
+  return climb.stepOf(base, { author: "improver", why: proposal.why, proposal, vetting, replaces });
 }
 
 /** Compares a step with its base on the regression cases, and rules on it for the time being. */
 export async function lookAt(climb: Climb, step: Step, procedure = look): Promise<Look> {
   const comparison = climb.comparison(step.base, step, climb.visible);
-  const seen = await climb.spending(step, () => compare(climb.source, climb.name, comparison, procedure));
+  const run = (how: typeof look) => climb.spending(step, () => compare(climb.source, climb.name, comparison, how));
+  const first = await run(procedure);
+  // No change to the instructions can help a skill that never loads, so loading is a step, though it mends no case.
+  const { base, candidate, cells } = comparison;
+  const loads = first.kind === "no-gain" && isNeverLoaded(base, cells) && Boolean(triggersOf(candidate, cells)?.recall);
+  const seen = loads ? await run(lookForLoss) : first;
   const causes: Cause[] = [
     ...(seen.broke.length > 0 ? [{ kind: "broke" as const, cells: seen.broke }] : []),
-    seen.mended.length > 0 ? { kind: "gain", cells: seen.mended } : { kind: "spread" },
+    seen.mended.length > 0 ? { kind: "gain", cells: seen.mended } : { kind: loads ? "loads" : "spread" },
   ];
   const result = {
     causes: seen.halt ? [seen.halt] : seen.kind === "no-gain" ? [{ kind: "screened-out" as const }] : causes,
     steady: seen.steady,
   };
-  climb.rule(step, VERDICTS[seen.kind], { result, comparison });
+  climb.rule(step, VERDICTS[seen.kind], { result, comparison }, { tentative: true });
   return seen;
 }
 

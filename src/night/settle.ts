@@ -2,6 +2,7 @@ import { isQueued } from "../core/candidate.js";
 import { guardChange } from "../verdict/compare.js";
 import { cellsOfLoss, firstToBlame } from "./blame.js";
 import type { Climb, Ruling, Step } from "./climb.js";
+import { ideaOf } from "./climb.js";
 import { casesIn, judge } from "./judge.js";
 
 /** Proves and guards the stack once. If it fails, the change to blame is taken out. False if that could not be finished. */
@@ -53,7 +54,7 @@ export function takeOut(climb: Climb, step: Step): void {
   const [below, above] = [all.slice(0, all.indexOf(step)), all.slice(all.indexOf(step) + 1)];
   const proved = below.findLastIndex((each) => each.proved) + 1;
   [climb.ready, climb.stack] = [below.slice(0, proved), below.slice(proved)];
-  climb.ideas.unshift(...above.flatMap(({ draft }) => draft.proposal ?? []));
+  climb.ideas.unshift(...above.flatMap((each) => ideaOf(each)));
   for (const { candidate } of above) climb.rulings.delete(candidate);
   for (const offer of climb.offers.splice(0)) climb.amend(offer, { trade: undefined });
 }

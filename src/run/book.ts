@@ -42,6 +42,12 @@ export class Book {
     trials.push(trial);
   }
 
+  keepOnly(work: Work, fresh: readonly Trial[]): void {
+    const tally = copyOf();
+    for (const trial of fresh.filter(isGraded)) addTo(tally, trial);
+    this.#pages.set(work.name, { trials: [...fresh], tally, recalled: 0 });
+  }
+
   /** Counts repeats that agreed on an earlier night, on work that has since changed too little to matter. */
   credit(skill: string, agreed: number): void {
     const seen = this.repeatsOf(skill);

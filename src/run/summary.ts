@@ -93,6 +93,8 @@ export function triggersOf(variant: Variant, cells: Cell[]): Triggers | null {
   };
 }
 
+export const isNeverLoaded = (variant: Variant, cells: Cell[]): boolean => triggersOf(variant, cells)?.recall === 0;
+
 /** The neighbours that were installed with the skill and never loaded in the same trial. Null if that is unknown. */
 export function neverLoadedWith(variant: Variant, cells: Cell[], skill: string): string[] | null {
   const together = cells.filter((cell) => cell.name.arm === "together");

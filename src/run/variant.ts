@@ -46,6 +46,16 @@ export class Variant {
     return trials.slice(recalled);
   }
 
+  recalled(cell: Cell): readonly Trial[] {
+    const { trials, recalled } = this.#book.page(this.work(cell));
+    return trials.slice(0, recalled);
+  }
+
+  /** Drops the trials of earlier runs. */
+  forget(cell: Cell): void {
+    this.#book.keepOnly(this.work(cell), this.fresh(cell));
+  }
+
   tally(cell: Cell): Readonly<Tally> {
     return this.#book.page(this.work(cell)).tally;
   }

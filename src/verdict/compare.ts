@@ -7,6 +7,7 @@ import type { Cell } from "../project/under-test.js";
 import { drive, type Source } from "../run/source.js";
 import type { Slot, Variant } from "../run/variant.js";
 import { canonical } from "../util/hash.js";
+import { recheckFailures } from "./recheck.js";
 
 /** Two sides, and the cells on which the gate compares them. */
 export interface Comparison {
@@ -50,7 +51,8 @@ export function compare<Answer>(
   );
 }
 
-export function guardChange(source: Source, scope: string, comparison: Comparison): Promise<GuardResult> {
+export async function guardChange(source: Source, scope: string, comparison: Comparison): Promise<GuardResult> {
+  await recheckFailures(source, scope, comparison.base, comparison.cells);
   return compare(source, scope, comparison, guard);
 }
 

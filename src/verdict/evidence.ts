@@ -41,6 +41,7 @@ export function evidenceOf(result: Result, comparison: Comparison, own: Cell[]):
     missable: result.missable ?? null,
     trialsToSettle: result.trialsToSettle ?? null,
     steady: result.steady,
+    ...(result.causes.some(({ kind }) => kind === "worse-than-without") && { behindNoSkill: true }),
   };
 }
 
@@ -104,7 +105,8 @@ export function limitsOf(
   return [
     missable &&
       `A loss of up to ${inPoints(missable.oneCase)} points on one case, or ${inPoints(missable.overall)} across all, could have gone unseen.`,
-    evidence.steady && "The model gave the same result on every repeat, so most cases ran only once or twice.",
+    evidence.steady &&
+      "The model gave the same result on every repeat, so most cases ran only once or twice. A case that now fails only some of the time could have gone unseen.",
     `It speaks of ${plural(cases, "case")}, on ${bindings.model ?? "this agent"}, and of no other model.`,
     heldout.cases === 0 &&
       "There are no held-out cases, so nothing shows that it carries over to cases that its author did not see.",

@@ -59,6 +59,7 @@ function sentence(cause: Cause, comparison: Comparison): string {
 }
 
 const PLAIN = {
+  loads: "It makes the agent load the skill, so that a change to the instructions can help.",
   "nothing-failing": "No regression case fails without it, so there is no gain to prove.",
   "screened-out": "The failing cases still fail with it.",
   unproved: "Any gain was too small to tell from chance.",

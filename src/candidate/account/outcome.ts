@@ -12,6 +12,10 @@ const MOST_LOSSES = 40;
 
 const only = (moves: CaseMove[], wanted: Move): CaseMove[] => moves.filter(({ move }) => move === wanted);
 
+/** The checks that were mended in cases which lost another. */
+const alsoMended = (moves: CaseMove[]): string[] =>
+  only(moves, "worse").flatMap(({ cell }) => cell.checks?.mended ?? []);
+
 /** Whether every case was run with the change, so that finding no loss means something. */
 function wasGuarded({ verdict, trade, detail }: Judged): boolean {
   return isQueued(verdict) || Boolean(trade) || (verdict === "no-gain" && typeof detail.evidence?.gain === "number");
@@ -28,8 +32,10 @@ export function summaryOf(verdict: Judged, inConflict = false): string {
   if (!evidence) return "not tested";
   const moves = movesOf(verdict);
   const [better, worse] = [only(moves, "better").length, only(moves, "worse").length];
+  const checks = alsoMended(moves).length;
+  const short = checks > 0 ? `${plural(checks, "check")} better` : "none better";
   return present([
-    better > 0 ? `${plural(better, "case")} better` : verdict.verdict === "improved" ? "better overall" : "none better",
+    better > 0 ? `${plural(better, "case")} better` : verdict.verdict === "improved" ? "better overall" : short,
     worse > 0 ? `${worse} worse` : harmOf(verdict, inConflict),
     tokenChange(evidence),
   ]).join(", ");
@@ -37,7 +43,8 @@ export function summaryOf(verdict: Judged, inConflict = false): string {
 
 /** Where no single case got worse. */
 function harmOf(verdict: Judged, inConflict: boolean): string {
-  if (verdict.verdict === "regressed") return "worse overall";
+  if (verdict.verdict === "regressed")
+    return verdict.detail.evidence?.behindNoSkill ? "worse than no skill" : "worse overall";
   if (!wasGuarded(verdict)) return "harm not checked";
   if (verdict.notes.some(isHarmNote)) return "worse without the later changes";
   if (inConflict) return "worse beside another change";
@@ -56,6 +63,8 @@ export function gainOf(verdict: Judged, discretion: Discretion): string {
   const better = only(movesOf(verdict), "better");
   if (better.length > 0) return `${plural(better.length, "case")} got better: ${named(better, discretion)}.`;
   if (verdict.verdict === "improved") return "It does a little better over many cases; no single one stands out.";
+  const checks = alsoMended(movesOf(verdict)).length;
+  if (checks > 0) return `${plural(checks, "check")} got better, in cases where another broke.`;
   return verdict.verdict === "leaner" ? "It does as well as before, with fewer tokens." : "No case got better.";
 }
 
@@ -84,7 +93,8 @@ export function worseSection(facts: Facts, discretion: Discretion): Section | nu
     .slice(0, MOST_LOSSES)
     .map(({ label, cell: { before, after, checks } }) => {
       const how = checks?.broke.length ? `Broke: ${listed(checks.broke, 3)}.` : oneLine(after.why[0] ?? "", 200);
-      return `${label} passed ${score(before)} runs before, and ${score(after)} after. ${how}`.trim();
+      const mended = checks?.mended.length ? ` Mended: ${listed(checks.mended, 3)}.` : "";
+      return `${label} passed ${score(before)} runs before, and ${score(after)} after. ${how}${mended}`.trim();
     });
   return section("worse", verdict.trade ? "What it gives up" : "Did anything get worse?", [
     text([conflicted && "Yes, together with another skill's change: see the conflict above."], "bad"),
@@ -101,6 +111,9 @@ export function worseSection(facts: Facts, discretion: Discretion): Section | nu
 }
 
 function noSingleLoss(verdict: Judged, moves: CaseMove[], conflicted: boolean): Block | null {
+  if (verdict.detail.evidence?.behindNoSkill) {
+    return text(["No case got worse than it is today, but the agent does better with no skill at all."], "bad");
+  }
   if (verdict.verdict === "regressed") return text(["Yes. No single case broke, but it does worse overall."], "bad");
   if (!wasGuarded(verdict)) return text(["Not known: testing ended before every case had been checked."], "warn");
   if (verdict.guardedIn) {

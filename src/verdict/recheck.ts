@@ -1,0 +1,36 @@
+// A model may change under its name. A failure that only earlier runs saw may then be gone, and would hide a loss.
+import { addTo, copyOf, rate } from "../gate/count.js";
+import type { Tally } from "../gate/plan.js";
+import { isGraded } from "../gate/trials.js";
+import type { Cell } from "../project/under-test.js";
+import type { Source } from "../run/source.js";
+import type { Variant } from "../run/variant.js";
+import type { Trial } from "../trial/dispatcher.js";
+
+/** One fresh trial shows that a failure stands. It takes three to show that it has gone. */
+const FRESH_TRIALS = [1, 2, 3];
+const RISE = 0.7;
+
+/** Runs the recalled failures of a base again, and forgets the earlier trials of those that have gone. */
+export async function recheckFailures(source: Source, scope: string, base: Variant, cells: Cell[]): Promise<void> {
+  const recalled = (cell: Cell): number[] => ratesOf(base.recalled(cell));
+  const hasRisen = (cell: Cell): boolean => {
+    const [then, now] = [recalled(cell), ratesOf(base.fresh(cell))];
+    return now.some((value, check) => value - (then[check] ?? then[0] ?? 1) > RISE);
+  };
+  let doubtful = cells.filter((cell) => recalled(cell).some((value) => 1 - value > RISE));
+  for (const times of FRESH_TRIALS) {
+    const slots = doubtful.filter((cell) => base.fresh(cell).length < times).map((cell) => ({ variant: base, cell }));
+    if (slots.length > 0) await source.trials(scope, "confirm", slots);
+    doubtful = doubtful.filter(hasRisen);
+  }
+  for (const cell of doubtful) base.forget(cell);
+}
+
+/** The pass rate, and then each check's. There are none without a graded trial. */
+function ratesOf(trials: readonly Trial[]): number[] {
+  const graded = trials.filter(isGraded);
+  const tally: Tally = copyOf();
+  for (const trial of graded) addTo(tally, trial);
+  return graded.length > 0 ? [tally, ...(tally.checks ?? [])].map(rate) : [];
+}
