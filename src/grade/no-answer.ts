@@ -34,13 +34,14 @@ export function noAnswer(transcript: Transcript, checked: Checked[]): CheckResul
       check.negated ? check.kind === "finished" : !blank && ASKS_OF_ANSWER.includes(check.kind);
     return met.some(wanted) ? null : failure("the model's provider refused the request");
   }
-  // Work may stand for the answer, but it cannot meet a check on the answer's words.
-  if (checked.some(({ check }) => READS_ANSWER.includes(check.kind))) return failure("its reply is empty");
   const wrote =
     Boolean(transcript.files?.length) ||
     transcript.steps.some((step) => step.type === "tool" && step.readOnly === false);
   const isWork = wrote && checked.some(({ check }) => LOOKS_AT_WORK.includes(check.kind));
-  const isCall = met.some((check) => check.kind === "tool-called" && !check.negated);
+  // A call that changed nothing is no answer to a case that checks the answer's words.
+  const isCall =
+    met.some((check) => check.kind === "tool-called" && !check.negated) &&
+    !checked.some(({ check }) => READS_ANSWER.includes(check.kind));
   return isWork || isCall ? null : failure("its reply is empty");
 }
 

@@ -1,12 +1,19 @@
 // What a night would cost, with no model call.
+
 import { costsOf, highCost, libraryCost, usualCost } from "../night/cost.js";
 import type { Project } from "../project/project.js";
+import { rebuilt } from "../project/stored-changes.js";
+import type { Cell } from "../project/under-test.js";
+import { Book } from "../run/book.js";
 import { costOfTrial, type Estimate, estimate, trialsFor } from "../run/estimate.js";
+import { recaller } from "../run/recall.js";
+import { Variant } from "../run/variant.js";
 import type { Baseline } from "../verdict/baseline.js";
+import { isFailing, isMeasured } from "../verdict/baseline.js";
 import { neighboursOf } from "./neighbours.js";
 import type { Due } from "./sweep-plan.js";
 
-type Planned = Pick<Due, "baseline" | "failing" | "steady">;
+type Planned = Pick<Due, "baseline"> & Partial<Due> & { given?: boolean };
 
 /** One likely figure, the cap, and the skills that the budget covers, in the order of their turns. */
 export async function forecast(
@@ -23,17 +30,27 @@ export async function forecast(
     project,
     due.map(({ baseline }) => baseline.underTest.skill),
   );
-  // Until a night has shown otherwise, only a model at temperature 0 is taken for steady.
-  const isSteady = (one?: Planned): boolean =>
-    one?.steady ?? due.find(({ steady }) => steady !== undefined)?.steady ?? agent?.temperature === 0;
-  const costs = (one: Planned) => costsOf(one.baseline, repeats, isSteady(one));
+  const book = new Book(recaller(project, project.ledger.records()));
+  const known = new Map(due.map((one) => [one, knownOf(project, one, book)]));
+  const seen = book.repeatsOf();
+  // Until trials have shown otherwise, only a model at temperature 0 is taken for steady.
+  const shown = seen.varied || seen.agreed > 0 ? !seen.varied : due.find(({ steady }) => steady !== undefined)?.steady;
+  const isSteady = (one?: Planned): boolean => one?.steady ?? shown ?? agent?.temperature === 0;
+  const hasWork = (one: Planned): boolean => Boolean(one.given || one.carried?.length) || known.get(one)?.failing !== 0;
+  const costOf = (one: Planned): number => {
+    const costs = costsOf(one.baseline, repeats, isSteady(one));
+    const { unmeasured = 1, failing = attempts } = known.get(one) ?? {};
+    const survey = Math.ceil(costs.survey * unmeasured);
+    if (!hasWork(one)) return survey;
+    return usualCost({ ...costs, survey }, one.carried?.length || one.searched ? 0 : Math.min(attempts, failing));
+  };
   const library = (some: Planned[]): number =>
-    libraryCost(neighbours, some.filter(({ failing }) => failing !== 0).map(nameOf), isSteady());
+    libraryCost(neighbours, some.filter(hasWork).map(nameOf), { ...seen, varied: !isSteady() });
 
   const covered: Planned[] = [];
   let trials = 0;
   for (const one of due) {
-    const cost = one.failing === 0 ? costs(one).survey : usualCost(costs(one), attempts);
+    const cost = costOf(one);
     if (trials + cost + library([...covered, one]) > cap) continue;
     trials += cost;
     covered.push(one);
@@ -43,7 +60,7 @@ export async function forecast(
   const least = total((one) => costsOf(one.baseline, repeats, true).survey);
   const high =
     total((one) => highCost(costsOf(one.baseline, repeats, false), attempts)) +
-    libraryCost(neighbours, due.map(nameOf), false);
+    libraryCost(neighbours, due.map(nameOf), { varied: true, reworded: true });
   const { calls, usd } = estimate(project, cells, { least: likely, most: likely });
   return {
     ...estimate(project, cells, { least, most: Math.max(least, Math.min(high, cap)) }),
@@ -53,6 +70,23 @@ export async function forecast(
   };
 }
 
+/** The share of a skill's cells that no earlier trial speaks for, and how many cases fail, where that is known. */
+function knownOf(
+  { ledger }: Project,
+  { baseline: { own, underTest }, failing, queued = [] }: Planned,
+  book: Book,
+): { unmeasured: number; failing?: number } {
+  const floor = queued.reduce((skill, record) => rebuilt(ledger, skill, record), underTest.skill);
+  const variant = new Variant([floor], book);
+  const measured = own.filter((cell) => isMeasured(variant, cell));
+  const cases = (cells: Cell[]): number =>
+    new Set(cells.filter(({ name }) => name.set === "regression").map(({ name }) => name.case)).size;
+  return {
+    unmeasured: 1 - measured.length / own.length,
+    failing: cases(measured) === cases(own) ? cases(measured.filter((cell) => isFailing(variant, cell))) : failing,
+  };
+}
+
 /** For one change that is given. */
 export const forecastChange = (project: Project, baseline: Baseline): Promise<Estimate> =>
-  forecast(project, [{ baseline }], 1);
+  forecast(project, [{ baseline, given: true }], 1);

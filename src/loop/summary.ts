@@ -32,7 +32,11 @@ function whyNothing({ skills, verdicts, stopped, enough }: Outcome): string {
   const open = verdicts.findLast(({ verdict }) => verdict === "inconclusive");
   if (stopped) {
     const kept = open ? " The next run goes on from what was found." : "";
-    return `the budget ended before a skill was finished.${enough ? ` About ${enough} would have been enough.` : ""}${kept}`;
+    const proved = verdicts.some(
+      ({ verdict, proof }) => verdict === "inconclusive" && proof && proof.value >= proof.threshold,
+    );
+    const when = proved ? "while a proved gain was being checked for harm" : "before a skill was finished";
+    return `the budget ended ${when}.${enough ? ` About ${enough} would have been enough.` : ""}${kept}`;
   }
   const troubled = skills.find((skill) => skill.blocked || skill.skipped === "error");
   if (open) return `${open.skill} has a change that waits. ${oneLine(open.reasons[0] ?? "", 200)}`;

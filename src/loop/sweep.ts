@@ -1,10 +1,12 @@
 import { History } from "../candidate/history.js";
+import { isQueued } from "../core/candidate.js";
 import type { LedgerRecord, Stop, VerdictRecord } from "../core/record.js";
 import { requireNoHeldoutCopy } from "../improver/heldout.js";
 import type { Climb } from "../night/climb.js";
 import { usualCost } from "../night/cost.js";
 import { ascend, guardAll, hasNews, type Means, postpone } from "../night/night.js";
 import { Purse } from "../night/purse.js";
+import type { Work } from "../night/schedule.js";
 import { schedule, type Turn } from "../night/schedule.js";
 import { SURVEY_REPEATS, survey } from "../night/survey.js";
 import { screenOf } from "../project/heldout-screen.js";
@@ -94,7 +96,7 @@ export async function sweep(run: Run, plan: SweepPlan, { isolate = true } = {}):
   };
 
   try {
-    const left = await schedule(run, purse, turns, {
+    const work: Work = {
       survey: isolated(async (turn) => {
         const { skill } = turn.climb.active;
         requireActive(project, skill);
@@ -105,7 +107,9 @@ export async function sweep(run: Run, plan: SweepPlan, { isolate = true } = {}):
         begun.push(turn);
       }),
       ascend: isolated(({ climb, carried }) => ascend(climb, means, carried)),
-    });
+    };
+    const hasDelivered = [...history.verdicts.values()].some(({ verdict }) => isQueued(verdict));
+    const left = await schedule(run, purse, turns, work, hasDelivered);
     for (const { climb } of isolate ? [] : left) {
       if (run.stopped) break;
       const needs = `measuring ${climb.name} needs about ${priced(purse.costs(climb).survey, funds().bound)}`;
@@ -129,11 +133,13 @@ export async function sweep(run: Run, plan: SweepPlan, { isolate = true } = {}):
           waits: waits.get(turn.climb.name),
         }),
       );
+    const whyLeft = (survey: number): string =>
+      survey > purse.nightly()
+        ? `No night of this budget can measure it: that takes about ${priced(survey, funds().bound)}.`
+        : "Tonight's budget did not reach it. It goes first on a later night.";
     const skills = [
       ...ended,
-      ...left.map(({ climb }) =>
-        passedOver(climb.name, "budget", "Tonight's budget did not reach it. It goes first on a later night."),
-      ),
+      ...left.map(({ climb }) => passedOver(climb.name, "budget", whyLeft(purse.costs(climb).survey))),
       ...troubles,
       ...plan.resting.map(rested),
     ];

@@ -1,5 +1,7 @@
 // What the parts of a night usually cost, in trials. The sizes come from the benchmark, and only plan the budget.
+
 import { repeatsNeeded, USUAL_PER_CELL } from "../gate/guard.js";
+import type { Repeats } from "../gate/types.js";
 import type { Baseline } from "../verdict/baseline.js";
 import type { Neighbour } from "./library.js";
 import { SURVEY_REPEATS } from "./survey.js";
@@ -10,6 +12,11 @@ const WITHOUT = 12;
 const LOOK = { steady: 1.5, varying: 2.5 };
 /** A skill with something to fix usually takes about this many. */
 const USUAL_ATTEMPTS = 3;
+
+/** The share of a neighbour's cases that fail, and so are run without the change too. */
+const FAILING = 0.25;
+/** Ruling out a slide takes about this many, however few cases a skill has. */
+const SLIDE = 80;
 
 export interface Costs {
   survey: number;
@@ -42,11 +49,13 @@ export const highCost = ({ survey, attempt, proof }: Costs, attempts: number): n
   survey + 2 * attempts * attempt + Math.min(attempts + 1, 4) * proof;
 
 /** The guard of the library, with a stack for each of these skills. */
-export function libraryCost(neighbours: Neighbour[], stacks: string[], steady: boolean): number {
-  let cells = 0;
-  for (const { name, shipsWith, cells: own } of neighbours) {
-    const reached = stacks.some((other) => other !== name && shipsWith.has(other));
-    if (reached) cells += own.length * (stacks.includes(name) ? 2 : 1);
+export function libraryCost(neighbours: Neighbour[], stacks: string[], seen: Omit<Repeats, "agreed">): number {
+  const ofOne = (cells: number): number =>
+    seen.varied ? cells * (USUAL_PER_CELL + 1) + SLIDE : cells * (seen.reworded ? 2 : 1) * (1 + FAILING);
+  let trials = 0;
+  for (const { name, shipsWith, cells } of neighbours) {
+    const reached = cells.length > 0 && stacks.some((other) => other !== name && shipsWith.has(other));
+    if (reached) trials += ofOne(cells.length) * (stacks.includes(name) ? 2 : 1);
   }
-  return cells * (steady ? 1 : USUAL_PER_CELL);
+  return Math.ceil(trials);
 }

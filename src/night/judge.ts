@@ -35,7 +35,7 @@ async function proveAndGuard(climb: Climb, step: Step): Promise<Ruling> {
   const nth = earlier?.nth ?? climb.proofs + 1;
   const handwritten = author === "owner" || author === "agent";
   const comparison = climb.comparison(floor, step);
-  await recheckFailures(source, climb.name, comparison.base, comparison.cells);
+  await recheckFailures(source, climb.name, comparison);
   const result = await compare(source, climb.name, comparison, (input) =>
     decide({
       ...input,

@@ -26,7 +26,13 @@ const SURVEYS = 1 / 3;
  * Gives skills their turns, in waves: survey some, and work on those first where the most failures can be mended for
  * the money. Answers with the turns that were not begun, for lack of budget.
  */
-export async function schedule(source: Source, purse: Purse, turns: Turn[], work: Work): Promise<Turn[]> {
+export async function schedule(
+  source: Source,
+  purse: Purse,
+  turns: Turn[],
+  work: Work,
+  hasDelivered = false,
+): Promise<Turn[]> {
   const each = async (some: Turn[], lanes: number, task: (turn: Turn) => Promise<boolean>): Promise<Turn[]> => {
     const kept = await inLanes(some, lanes, task);
     return some.filter((_turn, index) => kept[index]);
@@ -45,6 +51,8 @@ export async function schedule(source: Source, purse: Purse, turns: Turn[], work
     return false;
   };
 
+  // A library's first change is hurried to the queue. After that, the most changes for the money come first.
+  const many = turns.length > 2 && hasDelivered;
   const due = [...turns];
   const deferred: Turn[] = [];
   for (let wave = nextWave(source, purse, due); wave.length > 0; wave = nextWave(source, purse, due)) {
@@ -54,6 +62,7 @@ export async function schedule(source: Source, purse: Purse, turns: Turn[], work
     const rest = surveyed.filter((turn) => !isFree(turn)).sort((a, b) => worth(b) - worth(a));
     for (const group of [first, rest]) {
       await each(group, purse.setLanes(group.map(({ climb }) => climb)), async (turn) => {
+        if (turn.carried.length > 0 || !isFree(turn)) purse.plan(turn, many);
         if (group === first || purse.covers(turn.climb, toFinish(turn))) return work.ascend(turn);
         deferred.push(turn);
         return true;
@@ -80,6 +89,8 @@ function nextWave(source: Source, purse: Purse, due: Turn[]): Turn[] {
   const wave: Turn[] = [];
   let planned = 0;
   for (const turn of source.stopped ? [] : [...due]) {
+    // What earlier nights began is finished before anything new is planned.
+    if (wave[0]?.carried.length && turn.carried.length === 0) break;
     const trials = toSurvey(purse, turn);
     const share = wave.length > 0 && turn.carried.length === 0 ? SURVEYS : 1;
     const left = turn.carried.length > 0 ? purse.left() : purse.spare(turn.climb);
@@ -90,8 +101,8 @@ function nextWave(source: Source, purse: Purse, due: Turn[]): Turn[] {
     }
     planned += trials;
     wave.push(...due.splice(due.indexOf(turn), 1));
-    // The first skill shows what a trial costs.
-    if (!purse.isMeasured && planned * 10 > left) break;
+    // The first skill shows what a trial costs. With tools, that can be a hundred times the guess.
+    if (!purse.isMeasured && planned * 100 > left) break;
   }
   return wave;
 }

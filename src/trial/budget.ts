@@ -32,9 +32,10 @@ export class Budget {
     return Math.max(0, this.#config.budget.calls - this.#calls);
   }
 
-  /** Whether calls were made and none was answered, ever or in the last two minutes. */
+  /** Whether calls were made and none was answered, ever, in the last two minutes, or for half of a short run. */
   get silent(): boolean {
-    return this.#waitingSince !== null && (!this.#answered || Date.now() - this.#waitingSince >= SILENCE_MS);
+    const limit = Math.min(SILENCE_MS, (this.#config.budget.minutes * 60_000) / 2);
+    return this.#waitingSince !== null && (!this.#answered || Date.now() - this.#waitingSince >= limit);
   }
 
   left(): { calls: number; usd: number; minutes: number } {

@@ -52,7 +52,7 @@ export function compare<Answer>(
 }
 
 export async function guardChange(source: Source, scope: string, comparison: Comparison): Promise<GuardResult> {
-  await recheckFailures(source, scope, comparison.base, comparison.cells);
+  await recheckFailures(source, scope, comparison);
   return compare(source, scope, comparison, guard);
 }
 

@@ -1,4 +1,5 @@
 // A model may change under its name. A failure that only earlier runs saw may then be gone, and would hide a loss.
+import { flawless } from "../gate/cell.js";
 import { addTo, copyOf, rate } from "../gate/count.js";
 import type { Tally } from "../gate/plan.js";
 import { isGraded } from "../gate/trials.js";
@@ -11,17 +12,35 @@ import type { Trial } from "../trial/dispatcher.js";
 const FRESH_TRIALS = [1, 2, 3];
 const RISE = 0.7;
 
+interface Sides {
+  cells: Cell[];
+  base: Variant;
+  candidate: Variant;
+}
+
 /** Runs the recalled failures of a base again, and forgets the earlier trials of those that have gone. */
-export async function recheckFailures(source: Source, scope: string, base: Variant, cells: Cell[]): Promise<void> {
+export async function recheckFailures(source: Source, scope: string, { base, candidate, cells }: Sides): Promise<void> {
+  const run = async (variant: Variant, some: Cell[]): Promise<void> => {
+    const slots = some.map((cell) => ({ variant, cell }));
+    if (slots.length > 0) await source.trials(scope, "confirm", slots);
+  };
   const recalled = (cell: Cell): number[] => ratesOf(base.recalled(cell));
   const hasRisen = (cell: Cell): boolean => {
     const [then, now] = [recalled(cell), ratesOf(base.fresh(cell))];
     return now.some((value, check) => value - (then[check] ?? then[0] ?? 1) > RISE);
   };
   let doubtful = cells.filter((cell) => recalled(cell).some((value) => 1 - value > RISE));
+  await run(
+    candidate,
+    doubtful.filter((cell) => candidate.trials(cell).length === 0),
+  );
+  // What passes now has lost nothing, and a gain is claimed only for regression cases.
+  doubtful = doubtful.filter((cell) => cell.name.set === "regression" || !flawless(candidate.tally(cell)));
   for (const times of FRESH_TRIALS) {
-    const slots = doubtful.filter((cell) => base.fresh(cell).length < times).map((cell) => ({ variant: base, cell }));
-    if (slots.length > 0) await source.trials(scope, "confirm", slots);
+    await run(
+      base,
+      doubtful.filter((cell) => base.fresh(cell).length < times),
+    );
     doubtful = doubtful.filter(hasRisen);
   }
   for (const cell of doubtful) base.forget(cell);

@@ -116,7 +116,10 @@ describe("the comparison with no skill", () => {
   ];
 
   it("refuses a fix that is still clearly worse than no skill", () => {
-    expect(judge(suite(1))).toMatchObject({ verdict: "regressed", causes: [{ kind: "worse-than-without" }] });
+    expect(judge(suite(1))).toMatchObject({
+      verdict: "regressed",
+      causes: [{ kind: "worse-than-without" }, { kind: "gain", cells: [0] }],
+    });
   });
 
   it("does not rest on the earlier counts", () => {

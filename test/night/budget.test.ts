@@ -36,6 +36,13 @@ describe("a measurement is bought once", () => {
 });
 
 describe("nights add up", () => {
+  const atACent = (files) =>
+    world({
+      files,
+      proposals: (request) => ({ text: JSON.stringify(mend(request)), usage: { input: 10_000, output: 0 } }),
+      answer: (request) => ({ text: obey(request), usage: { input: 10_000, output: 0 } }),
+    });
+
   test("a stack that was searched goes on in a fresh clone, under its id and with no new proposal", async () => {
     const repo = await world();
     const cut = await repo.api.sweep({ maxCalls: 22 });
@@ -47,11 +54,7 @@ describe("nights add up", () => {
   });
 
   test("20 skills at a cent a call and $5: something is queued in two nights, and every skill in time", async () => {
-    const repo = await world({
-      files: library(20, 4),
-      proposals: (request) => ({ text: JSON.stringify(mend(request)), usage: { input: 10_000, output: 0 } }),
-      answer: (request) => ({ text: obey(request), usage: { input: 10_000, output: 0 } }),
-    });
+    const repo = await atACent(library(20, 4));
     const queued = [];
     for (let clone = repo; queued.at(-1) !== 20 && queued.length < 6; clone = freshClone(clone)) {
       const { spent } = await clone.api.sweep();
@@ -60,6 +63,32 @@ describe("nights add up", () => {
     }
     expect(queued.length).toBeGreaterThan(1);
     expect([queued[1] > 0, queued.at(-1)]).toEqual([true, 20]);
+  });
+
+  test("the budget that a night names delivers, and so does every larger one, though the price was guessed far too low", async () => {
+    const night = async (maxUsd) => (await atACent(library(8, 8))).api.sweep({ maxUsd });
+    const enough = Number(/About \$([\d.]+) /.exec((await night(0.9)).summary)[1]);
+    for (const more of [0, 0.3, 0.6, 0.9, 1.2]) {
+      expect((await night(enough + more)).summary, `${enough} + ${more}`).toMatch(/^Queued/);
+    }
+  });
+
+  test("a guard that takes several nights gets no new stack to start it anew", async () => {
+    const repo = await atACent(library(16, 8));
+    const summaries = [];
+    while (!summaries.at(-1)?.startsWith("Queued") && summaries.length < 5) {
+      summaries.push((await repo.api.sweep({ maxUsd: 0.8 })).summary);
+    }
+    expect(summaries[1]).toContain("while a proved gain was being checked for harm");
+    expect([summaries.length, repo.briefs().length]).toEqual([3, 1]);
+  });
+
+  test("a dry run counts what the ledger already holds", async () => {
+    const repo = await world({ files: library(3, 8), proposals: mend });
+    await repo.api.eval({});
+    const { likely } = await repo.api.sweep({ dryRun: true });
+    const { spent } = await repo.api.sweep();
+    expect(likely.calls / spent.calls).toSatisfy((ratio) => ratio > 0.8 && ratio < 2);
   });
 
   test("a skill that cannot fit never starves the others", async () => {
@@ -73,8 +102,11 @@ describe("nights add up", () => {
     });
     const { covers, waits, likely } = await repo.api.sweep({ dryRun: true });
     expect([covers, waits, likely.calls <= 100]).toEqual([["skill-0", "skill-1"], ["big"], true]);
-    await repo.api.sweep();
+    const { skills } = await repo.api.sweep();
     expect(await skillsIn(repo)).toBe(2);
+    expect(skills.find(({ skill }) => skill === "big").handoff.reason).toMatch(
+      /^No night of this budget can measure it/,
+    );
   });
 });
 
@@ -151,6 +183,12 @@ describe("a night that failed says so", () => {
     const { code, json } = await repo.run("sweep", "--max-minutes", "0.03", "--markdown", "digest.md");
     expect([code, json.stopped, json.skills[0].outcome]).toEqual([3, "outage", "handoff"]);
     expect(repo.read("digest.md")).toContain("outage");
+  });
+
+  test("when only the improver hangs, for most of a short night", async () => {
+    const repo = await world({ proposals: () => ({ hang: true }) });
+    await repo.api.eval({});
+    expect((await repo.api.sweep({ maxMinutes: 0.1 })).stopped).toBe("outage");
   });
 
   test("when one case could not be measured, and the rest pass", async () => {

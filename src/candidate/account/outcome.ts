@@ -154,7 +154,9 @@ export function besideWhom(verdict: Judged): string | null {
       return `${name} ${short(version)}${top ? ` (and its queued version ${short(top)})` : ""}`;
     });
   if (all.length === 0 || !wasGuarded(verdict)) return null;
-  return `Of the skills that ship with it, only these versions were installed: ${listed(all, MOST_NAMED)}.`;
+  const masked = queued.size > 0 && all.length > 1;
+  const caveat = masked ? " Queued versions were in place together, so one could hide a loss that another causes." : "";
+  return `Of the skills that ship with it, only these versions were installed: ${listed(all, MOST_NAMED)}.${caveat}`;
 }
 
 /** The first case whose two answers are here and differ, or else the first whose answers are here. */
