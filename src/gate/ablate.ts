@@ -1,11 +1,10 @@
-import { type Random, seeded } from "../util/random.js";
+import { type Random, seeded, shuffled } from "../util/random.js";
 import { rate, size } from "./count.js";
 import { locate } from "./locate.js";
 import type { Count, Plan } from "./plan.js";
 import { Probe, sideBySide, type Unsettled } from "./probe.js";
 
-/** A random half drops one harmful instruction and keeps one needed instruction a quarter of the time. */
-const HALVES = 12;
+const LEAST_HALVES = 12;
 
 export interface AblateInput {
   instructions: number;
@@ -43,11 +42,21 @@ export interface Ablation {
   cases: CaseAblation[];
 }
 
+/** Splits by each bit of a shuffled position, so that for any two instructions some half has the first and not the second. */
+function halvesOf(all: number[], random: Random): number[][] {
+  const halves: number[][] = [];
+  while (halves.length < LEAST_HALVES && all.length > 1) {
+    const places = shuffled(all, random);
+    for (let bit = 1; bit < all.length; bit *= 2) {
+      halves.push(...[0, bit].map((side) => all.filter((item) => ((places[item] ?? 0) & bit) === side)));
+    }
+  }
+  return halves;
+}
+
 /** A set whose removal mends a failing case, where removing everything does not. */
 function* mendingHalf(probe: Probe<AblateAsk>, all: number[]): Plan<AblateAsk, number[] | null> {
-  for (let n = 0; n < HALVES && all.length > 1; n++) {
-    const half = all.filter(() => probe.random() < 0.5);
-    if (half.length === 0) continue;
+  for (const half of halvesOf(all, probe.random)) {
     const [passed] = yield* probe.observe("bisect", half);
     if (passed && (yield* probe.usually("bisect", half))) return half;
   }

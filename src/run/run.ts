@@ -29,7 +29,7 @@ export interface RunOptions extends Placement {
   resume?: boolean;
   emit: Emit;
   signal: AbortSignal;
-  /** Fixes the order of trials, which is otherwise drawn anew for each run. */
+  /** Fixes the order of trials, as RATCHET_SEED does. Otherwise it is drawn anew for each run. */
   seed?: string;
   openModel?: ModelOpener;
 }
@@ -100,7 +100,8 @@ export class Run implements Source {
   }
 
   seed(label: string): number {
-    return Number.parseInt(sha256(`${this.#options.seed ?? this.id} ${label}`).slice(0, 8), 16);
+    const { seed = process.env.RATCHET_SEED ?? this.id } = this.#options;
+    return Number.parseInt(sha256(`${seed} ${label}`).slice(0, 8), 16);
   }
 
   /** Bindings with the models that have answered in this run. */

@@ -90,6 +90,15 @@ describe("ablation", () => {
     expect(result.instructions[7].harms).toEqual([1]);
   });
 
+  it("never misses one, whichever two they are", () => {
+    for (let harmful = 0; harmful < 8; harmful++) {
+      for (const needed of [...Array(8).keys()].filter((each) => each !== harmful)) {
+        const result = run((has) => has(needed) && !has(harmful));
+        expect(marked(result, "harmful"), `${needed} is needed`).toEqual([harmful]);
+      }
+    }
+  });
+
   it("settles the other cases when one only gives errors", () => {
     const result = run(
       () => ERROR,

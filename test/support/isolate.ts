@@ -24,6 +24,8 @@ for (const folder of ["home", "tmp"]) mkdirSync(join(base, folder));
 process.env.HOME = join(base, "home");
 process.env.TMPDIR = join(base, "tmp");
 process.env.GIT_CONFIG_NOSYSTEM = "1";
+// The gate's searches miss now and then by design, so each test meets the same order of trials every time.
+process.env.RATCHET_SEED ??= "tests";
 // Otherwise each commit, merge and fetch starts a second git, and each repository gets a copy of the sample hooks.
 const GIT_CONFIG = "[maintenance]\nauto = false\n[receive]\nautogc = false\n[init]\ntemplateDir =\n";
 writeFileSync(join(base, "home", ".gitconfig"), GIT_CONFIG);
