@@ -67,12 +67,15 @@ export function failureOf(error: unknown, endpoint: Destination): Failure {
   }
   const said = `${who} answered ${status}: ${quote(saidIn(body) ?? message.replace(/^\d+ /, ""))}`;
   const text = `${message} ${JSON.stringify(body)}`;
-  const wait = waitOf(headers, text);
+  // Read once, or a date that becomes a wait and then a date again could slip into the next minute.
+  const now = Date.now();
+  const wait = waitOf(headers, text, now);
   const failure = (kind: Failure["kind"], message = said): Failure => ({ kind, message, status, wait });
 
   if (![401, 402, 429].includes(status) && FILTERED.test(text)) return failure("refusal");
   if ((status < 500 && ALLOWANCE.test(text)) || (wait ?? 0) > PATIENCE_MS) {
-    return failure("quota", `The provider's allowance is used up. ${said} Go on with --resume ${whenOf(text, wait)}.`);
+    const when = whenOf(text, now, wait);
+    return failure("quota", `The provider's allowance is used up. ${said} Go on with --resume ${when}.`);
   }
   if (TOO_LARGE.test(text)) return failure("rejected");
   // Some servers word a passing limit as spent credit, and give it away by saying when to come back.
@@ -121,21 +124,21 @@ function saidIn(body: unknown): string | undefined {
   return inner ? [saidIn(inner), saidIn(metadata?.raw)].filter(Boolean).join(": ") || undefined : undefined;
 }
 
-function waitOf(headers: Headers, text: string): number | undefined {
+function waitOf(headers: Headers, text: string, now: number): number | undefined {
   const after = headers.get("retry-after") ?? "";
   const waits = [
     Number.parseFloat(headers.get("retry-after-ms") ?? ""),
-    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - now,
     Number(/"retryDelay": ?"([\d.]+)s"/.exec(text)?.[1]) * 1000,
   ];
   const wait = waits.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-function whenOf(text: string, wait = 0): string {
+function whenOf(text: string, now: number, wait = 0): string {
   const [, seconds, date = ""] = /"resets_at": ?(?:(\d+)|"([^"]+)")/.exec(text) ?? [];
   // Gemini asks for a wait of seconds even when the day's quota is gone.
-  const asked = wait > PATIENCE_MS ? Date.now() + wait : Number.NaN;
+  const asked = wait > PATIENCE_MS ? now + wait : Number.NaN;
   const at = [Number(seconds) * 1000, Date.parse(date), asked].map((time) => new Date(time + 59_999)).find(Number);
   if (at) return `after ${at.toISOString().slice(0, 16).replace("T", " ")} UTC`;
   return /per.?day/i.test(text) ? "tomorrow" : "when it is renewed";

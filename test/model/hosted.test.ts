@@ -199,6 +199,15 @@ test("a burst against a server that takes four at once is paced until all of it 
   expect(notes).toEqual([expect.stringContaining("rate limited")]);
 });
 
+test("the time to come back is the provider's, however the clock moves meanwhile", async () => {
+  const headers = { "retry-after": new Date(Date.UTC(2099, 0, 2, 3, 4)).toUTCString() };
+  const { ask } = await start("chat", [{ status: 429, headers }]);
+  let now = Date.now();
+  const clock = vi.spyOn(Date, "now").mockImplementation(() => now++);
+  const { fault } = await ask().finally(() => clock.mockRestore());
+  expect(fault.message).toContain("after 2099-01-02 03:04 UTC");
+});
+
 test("a wait of an hour is reported, not sat out", async () => {
   const headers = { "retry-after": new Date(Date.now() + 3_600_000).toUTCString() };
   const { ask } = await start("chat", [{ status: 429, headers }, "ok"]);
