@@ -134,7 +134,7 @@ export async function sweep(run: Run, plan: SweepPlan, { isolate = true } = {}):
         }),
       );
     const whyLeft = (survey: number): string =>
-      survey > purse.nightly()
+      !run.stopped && survey > purse.nightly()
         ? `No night of this budget can measure it: that takes about ${priced(survey, funds().bound)}.`
         : "Tonight's budget did not reach it. It goes first on a later night.";
     const skills = [

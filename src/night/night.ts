@@ -23,10 +23,16 @@ export async function ascend(climb: Climb, { author, room, affordsProof }: Means
   for (;;) {
     if (author) await search(climb, author, room);
     if (climb.stack.length === 0) break;
-    if (!(await settle(climb))) return;
+    if (waitsForItsFix(climb) || !(await settle(climb))) return;
   }
   if (author) await confirmFailures(climb);
   await offer(climb, author, () => affordsProof(climb));
+}
+
+/** A stack that only makes the skill load would be dropped as no gain. If the search was cut short, it goes on next time. */
+function waitsForItsFix({ stack, rulings, end, source }: Climb): boolean {
+  const onlyLoads = ({ candidate }: Step) => rulings.get(candidate)?.finding?.result.causes[0]?.kind === "loads";
+  return stack.every(onlyLoads) && (end?.kind === "budget" || end?.kind === "outage" || source.stopped !== null);
 }
 
 /** Each part that had a proof of its own goes on from there before anything is stacked on it. False if one stays open. */

@@ -63,6 +63,11 @@ export class Purse {
     this.#later = carried.length > 0 ? 0 : night * Math.ceil(postponed / night);
   }
 
+  /** Work that came to no stack must not keep the guard's share from the other skills. */
+  review(): void {
+    if (!this.climbs.some(hasNews)) this.#later = Number.POSITIVE_INFINITY;
+  }
+
   /** The trials that are left for a skill, once tonight's part of the library's guard is set aside. */
   spare(climb: Climb): number {
     return this.left() - Math.max(0, this.#library(climb) - this.#later);
@@ -99,9 +104,10 @@ export class Purse {
 
   /** What these climbs could take at the most, with the library's guard. */
   most(climbs: Climb[]): number {
+    const { repeats, budget } = this.source.config;
     const names = this.climbs.map(({ name }) => name);
     return climbs.reduce(
-      (sum, climb) => sum + highCost(this.costs(climb), this.source.config.budget.attempts),
+      (sum, { baseline }) => sum + highCost(costsOf(baseline, repeats, false), budget.attempts),
       libraryCost(this.neighbours, names, { varied: true, reworded: true }),
     );
   }

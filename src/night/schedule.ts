@@ -68,6 +68,7 @@ export async function schedule(
         return true;
       });
     }
+    purse.review();
     if (deferred.length > 0 && !due.some((turn) => purse.spare(turn.climb) >= toFinish(turn) + toSurvey(purse, turn)))
       break;
   }

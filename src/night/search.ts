@@ -37,7 +37,9 @@ export async function search(climb: Climb, author: Author, room: Room): Promise<
     const short = climb.end ? null : room(climb);
     if (short) [climb.end, climb.ideas] = [short, []];
     if (climb.ideas.length > 0) {
-      repair = (await race(climb, author, room, climb.ideas.splice(0))) ?? repair;
+      // Changes that waited in the queue may build on each other, so they keep their order.
+      const some = climb.ideas.splice(0, climb.ideas[0]?.replaces ? 1 : climb.ideas.length);
+      repair = (await race(climb, author, room, some)) ?? repair;
       continue;
     }
     if (climb.attempts >= attempts) {

@@ -1,4 +1,5 @@
 // A model may change under its name. A failure that only earlier runs saw may then be gone, and would hide a loss.
+import type { Skill } from "../core/skill.js";
 import { flawless } from "../gate/cell.js";
 import { addTo, copyOf, rate } from "../gate/count.js";
 import type { Tally } from "../gate/plan.js";
@@ -13,13 +14,18 @@ const FRESH_TRIALS = [1, 2, 3];
 const RISE = 0.7;
 
 interface Sides {
+  changed: [Skill, Skill][];
   cells: Cell[];
   base: Variant;
   candidate: Variant;
 }
 
 /** Runs the recalled failures of a base again, and forgets the earlier trials of those that have gone. */
-export async function recheckFailures(source: Source, scope: string, { base, candidate, cells }: Sides): Promise<void> {
+export async function recheckFailures(
+  source: Source,
+  scope: string,
+  { changed, cells, base, candidate }: Sides,
+): Promise<void> {
   const run = async (variant: Variant, some: Cell[]): Promise<void> => {
     const slots = some.map((cell) => ({ variant, cell }));
     if (slots.length > 0) await source.trials(scope, "confirm", slots);
@@ -29,7 +35,11 @@ export async function recheckFailures(source: Source, scope: string, { base, can
     const [then, now] = [recalled(cell), ratesOf(base.fresh(cell))];
     return now.some((value, check) => value - (then[check] ?? then[0] ?? 1) > RISE);
   };
-  let doubtful = cells.filter((cell) => recalled(cell).some((value) => 1 - value > RISE));
+  const fresh = (cell: Cell): number => base.fresh(cell).filter(isGraded).length;
+  // A neighbour's guard may take several nights, and must not pay again for what it has been through.
+  const isDone = (cell: Cell): boolean =>
+    candidate.recalled(cell).length > 0 && changed.every(([{ name }]) => name !== cell.name.skill);
+  let doubtful = cells.filter((cell) => recalled(cell).some((value) => 1 - value > RISE) && !isDone(cell));
   await run(
     candidate,
     doubtful.filter((cell) => candidate.trials(cell).length === 0),
@@ -39,9 +49,9 @@ export async function recheckFailures(source: Source, scope: string, { base, can
   for (const times of FRESH_TRIALS) {
     await run(
       base,
-      doubtful.filter((cell) => base.fresh(cell).length < times),
+      doubtful.filter((cell) => fresh(cell) < times),
     );
-    doubtful = doubtful.filter(hasRisen);
+    doubtful = doubtful.filter((cell) => hasRisen(cell) || (fresh(cell) === 0 && !source.stopped));
   }
   for (const cell of doubtful) base.forget(cell);
 }

@@ -83,6 +83,18 @@ describe("nights add up", () => {
     expect([summaries.length, repo.briefs().length]).toEqual([3, 1]);
   });
 
+  test("a change that errors keep from a verdict does not hold up the other skills", async () => {
+    const stuck = ({ system, input }) => system.includes(rule("s0t0", "right")) && input.includes("about s0t1,");
+    const repo = await world({
+      files: library(16, 8),
+      proposals: mend,
+      answer: (request) => (stuck(request) ? { status: 400 } : obey(request)),
+    });
+    expect((await repo.api.improve({ skill: "skill-0" })).candidates).toMatchObject([{ verdict: "inconclusive" }]);
+    const { skills } = await repo.api.sweep({ maxCalls: 200 });
+    expect(skills.filter(({ candidates }) => candidates.length > 0).length).toBeGreaterThan(1);
+  });
+
   test("a dry run counts what the ledger already holds", async () => {
     const repo = await world({ files: library(3, 8), proposals: mend });
     await repo.api.eval({});

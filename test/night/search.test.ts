@@ -55,26 +55,41 @@ describe("failures that only an earlier night saw", () => {
   });
 });
 
-test("a skill that never loads gets its description mended, and then its instructions", async () => {
-  const repo = await world({
-    files: {
-      "skills/colours/SKILL.md": skillText("colours", "Say no.", "Rarely useful."),
-      "suites/colours/cases.json": casesOf("c", 2),
-    },
-    agent: { loading: "on-demand" },
-    answer({ system, messages }) {
-      const loaded = messages.find(({ role }) => role === "tool");
-      if (loaded) return /Say (\w+)/.exec(loaded.text)[1];
-      return system.includes("for chores") ? { toolCalls: [{ name: "load_skill", args: { name: "colours" } }] } : "?";
-    },
-    proposals: [
-      { file: "SKILL.md", find: "Rarely useful.", replace: "Use for chores.", why: "It never loads." },
-      { file: "SKILL.md", find: "Say no.", replace: "Say ok.", why: "The answer is wrong." },
-    ],
+describe("a skill that never loads, and is wrong too,", () => {
+  const DESCRIPTION = { file: "SKILL.md", find: "Rarely useful.", replace: "Use for chores.", why: "It never loads." };
+  const BODY = { file: "SKILL.md", find: "Say no.", replace: "Say ok.", why: "The answer is wrong." };
+  const unloaded = (proposals) =>
+    world({
+      files: {
+        [SKILL]: skillText("colours", "Be kind.\n\nSay no.", "Rarely useful."),
+        "suites/colours/cases.json": casesOf("c", 2),
+      },
+      agent: { loading: "on-demand" },
+      answer({ system, messages }) {
+        const loaded = messages.find(({ role }) => role === "tool");
+        if (loaded) return /Say (\w+)/.exec(loaded.text)[1];
+        return system.includes("for chores") ? { toolCalls: [{ name: "load_skill", args: { name: "colours" } }] } : "?";
+      },
+      proposals,
+    });
+  const states = async ({ api }) => (await api.queue()).candidates.map(({ state }) => state);
+
+  test("gets its description mended and then its instructions, and keeps both through an edit", async () => {
+    const repo = await unloaded([DESCRIPTION, BODY]);
+    expect(verdicts(await improve(repo))).toEqual(["improved queued", "improved queued"]);
+    expect((await repo.api.queue()).candidates[0].summary).toMatch(/^loads now, /);
+    repo.write({ [SKILL]: repo.read(SKILL).replace("kind", "polite") });
+    await repo.api.sweep();
+    expect([await states(repo), repo.briefs().length]).toEqual([["queued", "queued"], 2]);
   });
-  const result = await improve(repo);
-  expect(verdicts(result)).toEqual(["improved queued", "improved queued"]);
-  expect(result.candidates[0].reasons[0]).toMatch(/^It makes the agent load the skill/);
+
+  test("keeps its new description for the next night when the improver fails", async () => {
+    const repo = await unloaded([DESCRIPTION, { status: 400 }]);
+    expect(verdicts(await improve(repo))).toEqual(["inconclusive dropped"]);
+    repo.proposals = [BODY];
+    await repo.api.sweep();
+    expect(await states(repo)).toEqual(["queued", "queued"]);
+  });
 });
 
 test("a fix of one failure among sixty is found, whichever that is", async () => {

@@ -16,6 +16,11 @@ const only = (moves: CaseMove[], wanted: Move): CaseMove[] => moves.filter(({ mo
 const alsoMended = (moves: CaseMove[]): string[] =>
   only(moves, "worse").flatMap(({ cell }) => cell.checks?.mended ?? []);
 
+/** A step of a stack that mends no case by itself, but lets the later ones work. */
+function onlyLoads({ detail: { evidence }, guardedIn }: Judged): boolean {
+  return Boolean(guardedIn && evidence?.triggers.before?.recall === 0 && evidence.triggers.after?.recall);
+}
+
 /** Whether every case was run with the change, so that finding no loss means something. */
 function wasGuarded({ verdict, trade, detail }: Judged): boolean {
   return isQueued(verdict) || Boolean(trade) || (verdict === "no-gain" && typeof detail.evidence?.gain === "number");
@@ -32,10 +37,8 @@ export function summaryOf(verdict: Judged, inConflict = false): string {
   if (!evidence) return "not tested";
   const moves = movesOf(verdict);
   const [better, worse] = [only(moves, "better").length, only(moves, "worse").length];
-  const checks = alsoMended(moves).length;
-  const short = checks > 0 ? `${plural(checks, "check")} better` : "none better";
   return present([
-    better > 0 ? `${plural(better, "case")} better` : verdict.verdict === "improved" ? "better overall" : short,
+    better > 0 ? `${plural(better, "case")} better` : otherGain(verdict)[0],
     worse > 0 ? `${worse} worse` : harmOf(verdict, inConflict),
     tokenChange(evidence),
   ]).join(", ");
@@ -62,10 +65,24 @@ export function named(moves: CaseMove[], discretion: Discretion): string {
 export function gainOf(verdict: Judged, discretion: Discretion): string {
   const better = only(movesOf(verdict), "better");
   if (better.length > 0) return `${plural(better.length, "case")} got better: ${named(better, discretion)}.`;
-  if (verdict.verdict === "improved") return "It does a little better over many cases; no single one stands out.";
+  return otherGain(verdict)[1];
+}
+
+/** Where no single case got better: in a few words, and in a sentence. */
+function otherGain(verdict: Judged): [string, string] {
+  if (onlyLoads(verdict)) return ["loads now", "The agent now loads the skill. By itself, that mends no case."];
+  if (verdict.verdict === "improved")
+    return ["better overall", "It does a little better over many cases; no single one stands out."];
   const checks = alsoMended(movesOf(verdict)).length;
-  if (checks > 0) return `${plural(checks, "check")} got better, in cases where another broke.`;
-  return verdict.verdict === "leaner" ? "It does as well as before, with fewer tokens." : "No case got better.";
+  if (checks > 0)
+    return [
+      `${plural(checks, "check")} better`,
+      `${plural(checks, "check")} got better, in cases where another broke.`,
+    ];
+  return [
+    "none better",
+    verdict.verdict === "leaner" ? "It does as well as before, with fewer tokens." : "No case got better.",
+  ];
 }
 
 export function betterSection(facts: Facts, discretion: Discretion, scope: string | null): Section | null {
