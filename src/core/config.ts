@@ -105,7 +105,12 @@ export const Config = z.strictObject({
     .prefault({}),
   gate: z
     .strictObject({
-      alpha: z.number().gt(0).max(0.5).default(0.05).describe("The chance of a false gain in one sweep of a skill."),
+      alpha: z
+        .number()
+        .gt(0)
+        .max(0.5)
+        .default(0.05)
+        .describe("The chance of a false gain on one version of a skill, over all nights."),
       requireHeldoutGain: z.boolean().default(false).describe("Queue a change only if held-out cases gain too."),
       offerTrades: z.boolean().default(true).describe("Offer a change that mends many cases and breaks a few."),
       maxEditChars: count.default(600).describe("The size of an improver's change."),

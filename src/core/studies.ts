@@ -40,7 +40,7 @@ export const Quote = z.object({
 });
 export type Quote = z.infer<typeof Quote>;
 
-/** Cases of one skill that pass alone and fail in company, for one cause. */
+/** Cases of one skill that pass alone and fail beside other skills, for one cause. */
 export const Conflict = z.object({
   skill: z.string(),
   deployment: z.string(),

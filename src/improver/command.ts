@@ -48,8 +48,8 @@ function inputOf({ skill, failures, passing, rejected, repair, attempt, neverLoa
   };
 }
 
-function exampleOf({ case: subject, arm, expected, feedback, transcript, passed, failed }: Example) {
-  const { id, input, followUps, tags, applies, files, note, reference } = subject;
+function exampleOf({ case: item, arm, expected, feedback, transcript, passed, failed }: Example) {
+  const { id, input, followUps, tags, applies, files, note, reference } = item;
   const shown = { id, input, followUps, tags, applies, files: textsOf(files), note, reference };
   return { case: shown, arm, expected, feedback, transcript, output: transcript.output, passed, failed };
 }

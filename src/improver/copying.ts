@@ -21,20 +21,20 @@ export function copiesFrom(cases: Case[], { held, after }: ChangedText): string[
   const runs = new Set(runsOf(afterWords, RUN));
   const problems = new Map<string, string>();
 
-  for (const subject of cases) {
+  for (const item of cases) {
     const add = (kind: string, what: string) => {
       if (!problems.has(kind))
-        problems.set(kind, `It copies ${what} from the case ${subject.id}. State the general rule.`);
+        problems.set(kind, `It copies ${what} from the case ${item.id}. State the general rule.`);
     };
-    const input = wordsOf(subject.input);
-    const run = textsIn(subject)
+    const input = wordsOf(item.input);
+    const run = textsIn(item)
       .flatMap((text) => runsOf(wordsOf(text), RUN))
       .find((words) => runs.has(words) && !heldLine.includes(words));
     if (run) add("words", `eight words in a row ("${run.trim()}")`);
     else if (lengthOf(input) >= WHOLE_INPUT && afterLine.includes(lineOf(input)) && !heldLine.includes(lineOf(input))) {
-      add("words", `the whole input ("${oneLine(subject.input, 80)}")`);
+      add("words", `the whole input ("${oneLine(item.input, 80)}")`);
     }
-    const source = subject.checks
+    const source = item.checks
       .flatMap(regexesOf)
       .find((regex) => !isPlain(regex) && after.includes(regex) && !held.includes(regex));
     if (source) add("regex", `a regex's source (${oneLine(source, 80)})`);
@@ -46,13 +46,13 @@ export function copiesFrom(cases: Case[], { held, after }: ChangedText): string[
 export function termsFrom(cases: Case[], { before, after }: ChangedText): string[] {
   const [beforeLine, afterLine] = [lineOf(wordsOf(before)), lineOf(wordsOf(after))];
   const notes = new Map<string, string>();
-  for (const subject of cases) {
-    for (const term of subject.checks.filter(({ negated }) => !negated).flatMap(termsOf)) {
+  for (const item of cases) {
+    for (const term of item.checks.filter(({ negated }) => !negated).flatMap(termsOf)) {
       const words = wordsOf(term);
       // A term may have no letters at all, such as an emoji.
       const [key, from, to] = words.length > 0 ? [lineOf(words), beforeLine, afterLine] : [term.trim(), before, after];
       if (key && !notes.has(key) && to.split(key).length > from.split(key).length) {
-        notes.set(key, `It names "${oneLine(term, 80)}", a term that a check of the case ${subject.id} requires.`);
+        notes.set(key, `It names "${oneLine(term, 80)}", a term that a check of the case ${item.id} requires.`);
       }
     }
   }

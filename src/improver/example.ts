@@ -26,14 +26,14 @@ export function exampleOf(
 
 /** One trial in about `room` characters. Nothing is cut while it fits, and a long part hides no other. */
 export function exampleText(example: Example, room: number): string {
-  const { transcript, case: subject } = example;
-  const given = Object.entries(textsOf(subject.files)).map(([path, text]) => `${path}:\n${text}`);
+  const { transcript, case: item } = example;
+  const given = Object.entries(textsOf(item.files)).map(([path, text]) => `${path}:\n${text}`);
   const written = (transcript.files ?? []).map(({ path, change, text }) => `${path} (${change}):\n${text ?? ""}`);
   const parts = Object.entries({
-    Input: subject.input,
+    Input: item.input,
     Files: given.join("\n"),
-    Expected: [...example.expected, subject.note ?? ""].join("\n").trim(),
-    "A right answer": subject.reference ?? "",
+    Expected: [...example.expected, item.note ?? ""].join("\n").trim(),
+    "A right answer": item.reference ?? "",
     Steps: timeline(transcript).map(momentText).join("\n"),
     Answer: transcript.output || "(none)",
     "Files left behind": written.join("\n"),
@@ -53,10 +53,10 @@ export function exampleText(example: Example, room: number): string {
     `Failed ${example.failed} of ${plural(example.failed + example.passed, "run")}`,
     example.arm === "together" ? " beside other skills." : " with this skill alone.",
     ` Skills loaded: ${loaded}.`,
-    subject.applies ? "" : " The skill should stay out of this case.",
+    item.applies ? "" : " The skill should stay out of this case.",
     transcript.end === "limit" ? " The agent ran out of turns or tokens." : "",
   ];
-  return `## Case ${oneLine(subject.id, 100)}\n${facts.join("")}\n${asData(body.join("\n"))}`;
+  return `## Case ${oneLine(item.id, 100)}\n${facts.join("")}\n${asData(body.join("\n"))}`;
 }
 
 /** The most that one text may take for all to fit, where short ones leave what they do not need to the rest. */

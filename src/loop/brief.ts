@@ -4,7 +4,7 @@ import { exampleOf } from "../improver/example.js";
 import { loadTranscript } from "../ledger/transcripts.js";
 import { cellsOfLoss } from "../night/blame.js";
 import type { Climb, Ruling } from "../night/climb.js";
-import { casesIn } from "../night/judge.js";
+import { casesIn } from "../night/verdict.js";
 import type { Cell } from "../project/under-test.js";
 import { isNeverLoaded } from "../run/summary.js";
 import type { Variant } from "../run/variant.js";

@@ -6,7 +6,9 @@ import { Handoff, LoopOutcome, Stop } from "../core/record.js";
 import { groupByCause } from "../improver/causes.js";
 import type { Climb } from "../night/climb.js";
 import { whyUngraded } from "../project/criteria.js";
-import type { Run } from "../run/run.js";
+import type { Project } from "../project/project.js";
+import type { Recorder } from "../run/recorder.js";
+import type { Source } from "../run/source.js";
 import { isNeverLoaded, rateOf } from "../run/summary.js";
 import { listed, plural } from "../util/text.js";
 import { isFailing, isMeasured } from "../verdict/baseline.js";
@@ -29,7 +31,7 @@ export type Looped = z.infer<typeof LoopEnd> & { verdicts: VerdictRecord[] };
 
 /** How one skill's night ended. `bound` is the one that the night planned by, and `blocked` a neighbour's trouble. */
 export function endOf(
-  run: Run,
+  run: Source & Recorder,
   climb: Climb,
   verdicts: VerdictRecord[],
   night: { bound: Stop | null; waits?: "budget" | "errors" | "suite" },
@@ -62,7 +64,7 @@ export function endOf(
   return {
     skill: name,
     outcome: climb.ready.length > 0 ? "queued" : unfinished ? "handoff" : "nothing-to-fix",
-    handoff: unfinished ? handoffOf(run, climb, verdicts, reason) : null,
+    handoff: unfinished ? handoffOf(run.project, climb, verdicts, reason) : null,
     stopped,
     ...((unmeasured.length > 0 || ungraded || night.waits === "suite") && { blocked: true }),
     notes: !unfinished && hidden.length > 0 ? [remark] : [],
@@ -70,7 +72,7 @@ export function endOf(
 }
 
 /** What the owner needs to go on from where the night could not. */
-function handoffOf({ project }: Run, climb: Climb, verdicts: VerdictRecord[], reason: string): Handoff {
+function handoffOf(project: Project, climb: Climb, verdicts: VerdictRecord[], reason: string): Handoff {
   const { name, baseline, floor } = climb;
   const failing = baseline.own.filter((cell) => cell.name.set === "regression" && isFailing(floor.variant, cell));
   const once = failing.filter((cell) => failing.find((other) => other.case === cell.case) === cell);

@@ -4,7 +4,8 @@ import { HARMS_ALONE, isHarmNote } from "../core/candidate.js";
 import type { VerdictRecord } from "../core/record.js";
 import { RecordBody } from "../core/record.js";
 import { guardLibrary } from "../night/library.js";
-import type { Run } from "../run/run.js";
+import type { Recorder } from "../run/recorder.js";
+import type { Source } from "../run/source.js";
 import type { Baseline } from "../verdict/baseline.js";
 import { consulted, guardChange } from "../verdict/compare.js";
 import { reasonsOf } from "../verdict/reasons.js";
@@ -15,7 +16,11 @@ export const unguardedPart = ({ guardedIn, notes, trade }: VerdictRecord): boole
   guardedIn !== undefined && !trade && !notes.some(isHarmNote);
 
 /** `stack` ends with the change. A loss is noted and drops nothing, since the whole stack has held. Null if it was not finished. */
-export async function guardPart(run: Run, baseline: Baseline, stack: VerdictRecord[]): Promise<VerdictRecord | null> {
+export async function guardPart(
+  run: Source & Recorder,
+  baseline: Baseline,
+  stack: VerdictRecord[],
+): Promise<VerdictRecord | null> {
   const climb = climbFrom(run, baseline, stack);
   const comparison = climb.comparison(climb.active, climb.floor);
   const own = await guardChange(run, climb.name, comparison);

@@ -6,7 +6,7 @@ import type { VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { requireNoHeldoutCopy } from "../improver/heldout.js";
 import { type Vetting, vetHandwritten } from "../improver/rules.js";
-import type { Draft } from "../night/climb.js";
+import type { Authored } from "../night/climb.js";
 import { costsOf } from "../night/cost.js";
 import { ascend, guardAll, guardUnqueued, type Means } from "../night/night.js";
 import { survey } from "../night/survey.js";
@@ -15,6 +15,7 @@ import type { Project } from "../project/project.js";
 import { requireActive } from "../project/queue.js";
 import { skillAt } from "../project/snapshot.js";
 import { recordMeasurement } from "../run/measure.js";
+import type { Recorder } from "../run/recorder.js";
 import type { Run } from "../run/run.js";
 import { readSkill, versionFrom } from "../skill/load.js";
 import { RatchetError } from "../util/errors.js";
@@ -58,7 +59,7 @@ export async function propose(
   run: Run,
   baseline: Baseline,
   candidate: Skill,
-  { author, why }: Pick<Draft, "author" | "why">,
+  { author, why }: Pick<Authored, "author" | "why">,
 ): Promise<VerdictRecord> {
   const { skill, bindings } = baseline.underTest;
   const history = new History(run.history, run.project.skills);
@@ -75,7 +76,7 @@ export async function propose(
 
 /** The rules for a change to the active skill that no improver wrote. It throws if the change holds a held-out case. */
 export async function vetByHand(
-  { project, history: records }: Run,
+  { project, history: records }: Recorder,
   { underTest }: Baseline,
   candidate: Skill,
 ): Promise<Vetting> {
@@ -92,7 +93,7 @@ export async function vetByHand(
 export async function gateDraft(
   run: Run,
   baseline: Baseline,
-  draft: Draft,
+  draft: Authored,
   below: VerdictRecord[] = [],
 ): Promise<VerdictRecord> {
   const { project } = run;

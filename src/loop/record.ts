@@ -13,8 +13,11 @@ import type { Climb, Ruling, Step } from "../night/climb.js";
 import type { Entry, LibraryVerdict, Neighbour } from "../night/library.js";
 import { withLoaded } from "../project/bindings.js";
 import { countChecks } from "../project/criteria.js";
+import type { Project } from "../project/project.js";
 import { saveChanges } from "../project/stored-changes.js";
+import type { Recorder } from "../run/recorder.js";
 import type { Run } from "../run/run.js";
+import type { Source } from "../run/source.js";
 import { GitError } from "../util/git.js";
 import { oneLine } from "../util/text.js";
 import { consulted } from "../verdict/compare.js";
@@ -95,7 +98,7 @@ async function recordRuling(context: Context, climb: Climb, ruling: Ruling): Pro
   const others = guards.neighbours.filter(
     (other) => other.name !== name && other.shipsWith.has(name) && other.cells.length > 0,
   );
-  const evidence = finding && fullEvidence(run, climb, ruling, open ? others : []);
+  const evidence = finding && fullEvidence(run.project, climb, ruling, open ? others : []);
   const guarded = new Set(others.map((other) => other.name));
   const loaded = baseline.own.flatMap((cell) => step.variant.trials(cell).flatMap((trial) => trial.loaded ?? []));
   const bindings = run.bound(baseline.underTest.bindings);
@@ -146,7 +149,7 @@ async function recordRuling(context: Context, climb: Climb, ruling: Ruling): Pro
 }
 
 function fullEvidence(
-  { project }: Run,
+  project: Project,
   { baseline }: Climb,
   { finding, harm }: Ruling,
   others: Neighbour[],
@@ -187,7 +190,7 @@ function branchOf({ name, active }: Climb, { base, candidate, skill, draft }: St
 }
 
 /** Gives those that git took. Adoption needs no branch, so a verdict that has been paid for is kept even if git refuses one. */
-async function written(run: Run, requests: BranchRequest[]): Promise<string[]> {
+async function written(run: Source & Recorder, requests: BranchRequest[]): Promise<string[]> {
   const branches = requests.map(({ branch }) => branch);
   try {
     await writeBranches(run.project.root, requests);

@@ -5,7 +5,7 @@ import type { VerdictRecord } from "../core/record.js";
 import type { HeldoutScreen } from "../improver/heldout.js";
 import type { Earlier } from "../improver/rules.js";
 import type { Ruling } from "../night/climb.js";
-import { casesIn } from "../night/judge.js";
+import { casesIn } from "../night/verdict.js";
 import type { SkillUnderTest } from "../project/under-test.js";
 
 /** A change that was dropped or rejected, and why, in words that an improver may hear. */

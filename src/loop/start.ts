@@ -8,10 +8,12 @@ import { type LedgerRecord, recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { Idea } from "../night/climb.js";
 import { Climb, type Step } from "../night/climb.js";
+import type { Project } from "../project/project.js";
 import { queuedStack } from "../project/queue.js";
 import { rebuilt } from "../project/stored-changes.js";
 import type { SkillUnderTest } from "../project/under-test.js";
-import type { Run } from "../run/run.js";
+import type { Recorder } from "../run/recorder.js";
+import type { Source } from "../run/source.js";
 import type { Baseline, Version } from "../verdict/baseline.js";
 
 /** Whether at most the skill's neighbours have changed. A proof of gain then stands, and only the guard is run again. */
@@ -19,14 +21,14 @@ export const onlyNeighboursMoved = (then: Bindings, now: Bindings): boolean =>
   movedBindings({ ...then, skill: now.skill }, now).every(({ binding }) => binding === "neighbour");
 
 /** A climb on top of these queued candidates. */
-export function climbFrom(run: Run, baseline: Baseline, queued: VerdictRecord[]): Climb {
+export function climbFrom(run: Source & Recorder, baseline: Baseline, queued: VerdictRecord[]): Climb {
   const climb = new Climb(run, baseline, proofsOn(run.history, baseline.underTest));
-  climb.ready = stepsOf(run, climb, climb.active, queued);
+  climb.ready = stepsOf(run.project, climb, climb.active, queued);
   return climb;
 }
 
 /** Candidates of the ledger as steps, each on top of the one before, under their own ids. */
-export function stepsOf({ project }: Run, climb: Climb, below: Version, records: VerdictRecord[]): Step[] {
+export function stepsOf(project: Project, climb: Climb, below: Version, records: VerdictRecord[]): Step[] {
   const steps: Step[] = [];
   for (const record of records) {
     const base = steps.at(-1) ?? below;

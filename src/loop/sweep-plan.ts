@@ -5,7 +5,7 @@ import { type LedgerRecord, recordsOf } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { Climb } from "../night/climb.js";
 import type { Project } from "../project/project.js";
-import type { Run } from "../run/run.js";
+import type { Recorder } from "../run/recorder.js";
 import { RatchetError } from "../util/errors.js";
 import { type Baseline, baselineOf } from "../verdict/baseline.js";
 import { onlyNeighboursMoved, openStacks } from "./start.js";
@@ -85,7 +85,7 @@ export async function planSweep(project: Project, records: LedgerRecord[], names
   return plan;
 }
 
-export function driftOf(run: Run, { name, baseline, floor, failing }: Climb): Drift[] {
+export function driftOf(run: Recorder, { name, baseline, floor, failing }: Climb): Drift[] {
   const now = run.bound(baseline.underTest.bindings);
   const earlier = recordsOf(run.history, "measurement").findLast((record) => record.skill === name && record.whole);
   if (!earlier || floor.candidate || failing.length === 0 || earlier.bindings.skill !== now.skill) return [];

@@ -12,7 +12,9 @@ import { SURVEY_REPEATS, survey } from "../night/survey.js";
 import { screenOf } from "../project/heldout-screen.js";
 import { requireActive } from "../project/queue.js";
 import { recordMeasurement } from "../run/measure.js";
+import type { Recorder } from "../run/recorder.js";
 import type { Run } from "../run/run.js";
+import type { Source } from "../run/source.js";
 import { isNeverLoaded } from "../run/summary.js";
 import { RatchetError } from "../util/errors.js";
 import { isMeasured } from "../verdict/baseline.js";
@@ -53,7 +55,7 @@ export async function sweep(run: Run, plan: SweepPlan, { isolate = true } = {}):
   const turns = plan.due.map((due): Opened => {
     const climb = climbFrom(run, due.baseline, due.queued);
     climb.ideas = outdatedIdeas(history, climb.active.skill);
-    return { due, climb, carried: stepsOf(run, climb, climb.floor, due.carried), waited: due.waited, notes: [] };
+    return { due, climb, carried: stepsOf(project, climb, climb.floor, due.carried), waited: due.waited, notes: [] };
   });
   const resting = plan.resting
     .filter(({ queued }) => queued.length > 0)
@@ -185,7 +187,7 @@ async function surveyed(run: Run, { climb, due, notes }: Opened): Promise<void> 
 }
 
 function close(
-  run: Run,
+  run: Source & Recorder,
   { climb, due, notes }: Opened,
   tonight: VerdictRecord[],
   night: Parameters<typeof endOf>[3],
@@ -227,7 +229,7 @@ function lacksJoint(history: History, climbs: Climb[]): boolean {
 }
 
 /** A night with nothing else to do guards the lower changes of stacks by themselves. */
-async function guardParts(run: Run, plan: SweepPlan, purse: Purse, climbs: Climb[]): Promise<void> {
+async function guardParts(run: Source & Recorder, plan: SweepPlan, purse: Purse, climbs: Climb[]): Promise<void> {
   for (const climb of climbs) {
     const { baseline, queued = [] } = plan.resting.find((each) => each.baseline === climb.baseline) ?? {};
     for (const record of queued.filter(unguardedPart)) {

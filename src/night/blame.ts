@@ -1,11 +1,11 @@
 import type { GuardResult } from "../gate/types.js";
 import type { Cell } from "../project/under-test.js";
-import type { Finding } from "./climb.js";
+import type { GateFinding } from "./climb.js";
 
-export type Guarded = Finding & { result: GuardResult };
+export type Guarded = GateFinding & { result: GuardResult };
 
 /** The cells to look at again for a loss: those that broke, or all of them if the loss is spread. */
-export function cellsOfLoss({ result, comparison }: Finding): Cell[] {
+export function cellsOfLoss({ result, comparison }: GateFinding): Cell[] {
   const broken = result.causes.flatMap((cause) => (cause.kind === "broke" ? cause.cells : []));
   return broken.length > 0 ? broken.flatMap((index) => comparison.cells[index] ?? []) : comparison.cells;
 }
@@ -16,9 +16,9 @@ export function cellsOfLoss({ result, comparison }: Finding): Cell[] {
  */
 export async function firstToBlame(
   count: number,
-  loss: Finding,
+  loss: GateFinding,
   guardPrefix: (length: number) => Promise<Guarded>,
-): Promise<{ at: number; loss: Finding } | null> {
+): Promise<{ at: number; loss: GateFinding } | null> {
   let blamed = { at: count - 1, loss };
   for (let sound = 0; sound < blamed.at; ) {
     const at = Math.floor((sound + blamed.at) / 2);

@@ -13,7 +13,7 @@ import type { Comparison } from "../verdict/compare.js";
 import { feedbackOf, type Result, reasonsOf } from "../verdict/reasons.js";
 
 /** A change, and who made it. */
-export interface Draft extends Pick<Candidate, "author" | "why" | "proposal" | "replaces"> {
+export interface Authored extends Pick<Candidate, "author" | "why" | "proposal" | "replaces"> {
   vetting: Vetting;
   /** Given when an existing candidate is tested again on the same base. */
   id?: string;
@@ -25,7 +25,7 @@ export interface Draft extends Pick<Candidate, "author" | "why" | "proposal" | "
 export interface Step extends Version {
   candidate: string;
   base: Version;
-  draft: Draft;
+  draft: Authored;
   /** The trials that were spent on it. */
   trials: number;
   /** Whether the stack up to here has been proved and guarded as one. */
@@ -33,7 +33,7 @@ export interface Step extends Version {
 }
 
 /** A proposal that is paid for, and waits for a look on the present head. */
-export interface Idea extends Pick<Draft, "replaces"> {
+export interface Idea extends Pick<Authored, "replaces"> {
   proposal: Proposal;
   /** Nobody counts on it, so it goes without a word if it no longer applies. */
   spare?: boolean;
@@ -43,7 +43,7 @@ export const ideaOf = ({ draft: { proposal, replaces } }: Step, spare = false): 
   proposal ? [{ proposal, replaces, spare }] : [];
 
 /** What one of the gate's procedures found, and on what. */
-export interface Finding {
+export interface GateFinding {
   result: Result;
   comparison: Comparison;
 }
@@ -55,7 +55,7 @@ export interface Ruling {
   reasons: string[];
   /** The reason as an improver may hear it. */
   feedback: string;
-  finding: Finding | null;
+  finding: GateFinding | null;
   proof?: Proof;
   trade?: Trade;
   guardedIn?: string;
@@ -64,7 +64,7 @@ export interface Ruling {
   /** Whether the display has been told. */
   announced?: boolean;
   /** The loss that it caused in another skill. */
-  harm?: Finding;
+  harm?: GateFinding;
 }
 
 /** Why the search ended while failures remained. */
@@ -117,7 +117,7 @@ export class Climb {
     return !this.source.book.repeatsOf(this.name).varied;
   }
 
-  /** One cell for each regression case, for the search: alone, unless the case has failed only in company. */
+  /** One cell for each regression case, for the search: alone, unless the case has failed only beside other skills. */
   get visible(): Cell[] {
     const variants = [...this.stack.toReversed(), this.floor].map(({ variant }) => variant);
     const fails = (cell: Cell): boolean => variants.some((variant) => isFailing(variant, cell));
@@ -137,7 +137,7 @@ export class Climb {
     return { skill, variant: new Variant([skill], this.source.book), candidate };
   }
 
-  stepOf(base: Version, draft: Draft): Step {
+  stepOf(base: Version, draft: Authored): Step {
     const { skill } = draft.vetting;
     // The run's id keeps two clones from choosing one id, and lets a resumed run choose the same.
     const id =
@@ -165,7 +165,7 @@ export class Climb {
   }
 
   /** Sets what is said of a step, in place of anything said before. */
-  rule(step: Step, verdict: Verdict, finding: Finding | null, more: Partial<Ruling> = {}): Ruling {
+  rule(step: Step, verdict: Verdict, finding: GateFinding | null, more: Partial<Ruling> = {}): Ruling {
     const reasons = finding ? reasonsOf(finding.result, finding.comparison) : step.draft.vetting.problems;
     const feedback = finding ? feedbackOf(finding.result, finding.comparison) : reasons.join(" ");
     const ruling = { step, verdict, reasons, feedback, finding, ...more };

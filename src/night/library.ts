@@ -10,9 +10,9 @@ import { inLanes } from "../util/lanes.js";
 import { guardChange } from "../verdict/compare.js";
 import { reasonsOf } from "../verdict/reasons.js";
 import { cellsOfLoss, firstToBlame, type Guarded } from "./blame.js";
-import type { Finding, Step } from "./climb.js";
+import type { GateFinding, Step } from "./climb.js";
 
-/** A skill that ships with others, and its cases in their company. */
+/** A skill that ships with others, and its cases beside them. */
 export interface Neighbour {
   name: string;
   cells: Cell[];
@@ -31,9 +31,9 @@ export interface Entry {
 export interface LibraryVerdict {
   /** The groups of stacks that held together. A stack that conflicts with one group is guarded in the next. */
   held: Entry[][];
-  conflicts: { entries: Entry[]; loss: Finding }[];
+  conflicts: { entries: Entry[]; loss: GateFinding }[];
   /** Stacks that harm another skill by themselves, with the change to blame. */
-  harmful: { entry: Entry; step: Step; loss: Finding }[];
+  harmful: { entry: Entry; step: Step; loss: GateFinding }[];
   /** Stacks whose guard could not be finished, and why. */
   waiting: Map<Entry, { reasons: string[]; cause: "budget" | "errors" | "suite" }>;
   /** The last guard of each neighbour's cases. */
@@ -126,7 +126,7 @@ class Library {
       this.#wait(test, ["A loss in another skill was seen, and the run ended before its cause was found."], "budget");
       return { out: test.added, apart: [] };
     };
-    const among = (suspects: Entry[], known: Finding, rest: Partial<Test>, also: Entry[] = []) =>
+    const among = (suspects: Entry[], known: GateFinding, rest: Partial<Test>, also: Entry[] = []) =>
       firstToBlame(suspects.length, known, (length) =>
         this.#guard({ ...test, ...rest, added: [...also, ...suspects.slice(0, length)] }),
       );

@@ -4,8 +4,8 @@ import { gateCells } from "../verdict/compare.js";
 import { cellsOfLoss } from "./blame.js";
 import type { Climb, Ruling, Step } from "./climb.js";
 import { ideaOf } from "./climb.js";
-import { judge } from "./judge.js";
 import { type Author, lookAt, stepFor } from "./search.js";
+import { verdictOn } from "./verdict.js";
 
 /** Each costs a proof and a guard. */
 const MOST_JUDGED = 3;
@@ -30,7 +30,7 @@ export async function offer(climb: Climb, author: Author | null, affordable: () 
     const step = trade.base === base ? trade : author && (await restacked(climb, author, trade));
     if (!step) continue;
     judged += Number(!stands);
-    const ruling = stands ? known : await judge(climb, step);
+    const ruling = stands ? known : await verdictOn(climb, step);
     if (ruling.trade) climb.offers.push(step);
     else if (isQueued(ruling.verdict) && base === climb.floor) {
       // What looked like a loss was chance, or another change has since made up for it.

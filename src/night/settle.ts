@@ -3,13 +3,13 @@ import { guardChange } from "../verdict/compare.js";
 import { cellsOfLoss, firstToBlame } from "./blame.js";
 import type { Climb, Ruling, Step } from "./climb.js";
 import { ideaOf } from "./climb.js";
-import { casesIn, judge } from "./judge.js";
+import { casesIn, verdictOn } from "./verdict.js";
 
 /** Proves and guards the stack once. If it fails, the change to blame is taken out. False if that could not be finished. */
 export async function settle(climb: Climb): Promise<boolean> {
   const { stack } = climb;
   const top = stack.at(-1) as Step;
-  const ruling = await judge(climb, top);
+  const ruling = await verdictOn(climb, top);
   const { verdict, finding } = ruling;
   const lower = stack.slice(0, -1);
   const located = finding?.result.causes.some(({ kind }) => kind === "broke" || kind === "eroded");

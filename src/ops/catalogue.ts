@@ -15,7 +15,7 @@ const SETUP = {
 
 const LOOP = {
   eval: spend("Measure skills on fresh trials", () => import("./eval.js")),
-  improve: spend("Run the bounded loop on one skill", () => import("./improve.js")),
+  improve: spend("Run a night on one skill", () => import("./improve.js")),
   sweep: spend("Improve every skill under one budget", () => import("./sweep.js")),
   propose: spend("Put a handwritten change through the gate", () => import("./propose.js")),
 };
@@ -43,7 +43,7 @@ const STUDIES = {
   retest: spend("Rebase a candidate and gate it again", () => import("./retest.js")),
   calibrate: spend("Measure a suite's noise, and what the gate can detect", () => import("./calibrate.js")),
   ablate: spend("Find the instructions that carry the weight", () => import("./ablate.js")),
-  conflicts: spend("Find skills that fail only in company, and why", () => import("./conflicts.js")),
+  conflicts: spend("Find skills that fail only beside others, and why", () => import("./conflicts.js")),
   canary: spend("Check that a tagged cohort still holds", () => import("./canary.js")),
   regrade: spend("Grade a run's transcripts again, with no new trial", () => import("./regrade.js")),
   judge: decide("Record your own judgment of a case or a run", () => import("./judge.js")),

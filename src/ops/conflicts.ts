@@ -19,7 +19,7 @@ export const operation = defineSpending("conflicts", {
       about: asked.deployment,
       estimate: () => estimate(project, cells, { least, most: 3 * least + planned.length * BISECTION_TRIALS }),
       async work(run) {
-        run.require(least, "running every case in company");
+        run.require(least, "running every case beside other skills");
         const deployments = [];
         for (const deployment of planned) deployments.push(await searchDeployment(run, deployment));
         return { deployments };

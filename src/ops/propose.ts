@@ -6,7 +6,7 @@ import { forecastChange } from "../loop/forecast.js";
 import { propose, readVersion } from "../loop/propose.js";
 import { accountFor } from "../project/account.js";
 import { candidateOf } from "../project/queue.js";
-import type { Run } from "../run/run.js";
+import type { Recorder } from "../run/recorder.js";
 import { baselineOf } from "../verdict/baseline.js";
 import { skillName, spendingFlags } from "./inputs.js";
 import type { ExitCode } from "./operation.js";
@@ -19,7 +19,7 @@ export const GATED = {
   exitCode: ({ verdict }: Candidate): ExitCode => (isQueued(verdict) ? 0 : verdict === "inconclusive" ? 3 : 1),
 };
 
-export async function withAccount(run: Run, verdict: VerdictRecord): Promise<z.output<typeof GATED.output>> {
+export async function withAccount(run: Recorder, verdict: VerdictRecord): Promise<z.output<typeof GATED.output>> {
   const project = run.current();
   return { ...(await candidateOf(project, verdict)), account: await accountFor(project, verdict) };
 }

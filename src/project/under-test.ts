@@ -68,7 +68,7 @@ export async function skillsUnderTest(project: Project, names: string[]): Promis
   return tested;
 }
 
-/** In a fixed order: by case, then by arm. A skill with no company has no `together` arm, since it would equal `alone`. */
+/** In a fixed order: by case, then by arm. A skill with no neighbours has no `together` arm, since it would equal `alone`. */
 export function cellsOf(
   { skill, suite, deployments }: SkillUnderTest,
   arms: readonly Arm[],

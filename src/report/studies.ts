@@ -60,7 +60,8 @@ export function conflictsView(study: Study<ConflictsDetail>): Html {
 }
 
 function conflictView({ cases, culprits, loadedTogether, instructions, unsettled }: Conflict): Html {
-  const cause = culprits.length > 0 ? `Fails beside ${listed(culprits)}` : "Fails in company, and no culprit was found";
+  const cause =
+    culprits.length > 0 ? `Fails beside ${listed(culprits)}` : "Fails beside other skills, and no culprit was found";
   const quotes = instructions.map(
     ({ file, line, text }) =>
       html`<div class="pane"><h5>${file}:${line}</h5><div class="text">${oneLine(text, 600)}</div></div>`,

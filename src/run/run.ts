@@ -1,26 +1,24 @@
-import type { Bindings } from "../core/bindings.js";
 import type { Config } from "../core/config.js";
 import type { Emit, Spent } from "../core/events.js";
 import { criteriaOf } from "../core/grade.js";
-import type { BodyOf, LedgerRecord, RecordType, Stop } from "../core/record.js";
+import type { Stop } from "../core/record.js";
 import { hashTrialFile, trialFiles } from "../ledger/trial-file.js";
 import { agentBindings } from "../project/bindings.js";
-import { Project } from "../project/project.js";
+import type { Project } from "../project/project.js";
 import { Dispatcher, type Trial, type Work } from "../trial/dispatcher.js";
 import type { Executor } from "../trial/executor.js";
 import { Journal } from "../trial/journal.js";
 import { type ModelOpener, Roles } from "../trial/roles.js";
 import { RatchetError } from "../util/errors.js";
-import { hashOf, sha256 } from "../util/hash.js";
+import { sha256 } from "../util/hash.js";
 import { inLanes } from "../util/lanes.js";
 import { Book } from "./book.js";
 import { openExecutor, type Placement } from "./open-executor.js";
 import { suiteProber } from "./probes.js";
 import { graded, recaller } from "./recall.js";
+import { Recorder } from "./recorder.js";
 import type { Source } from "./source.js";
 import type { Slot } from "./variant.js";
-
-type Study = BodyOf<"study">;
 
 export interface RunOptions extends Placement {
   command: string;
@@ -35,52 +33,32 @@ export interface RunOptions extends Placement {
 }
 
 /** One command that calls a model. Its work is split into scopes, usually skills, which may run side by side. */
-export class Run implements Source {
-  readonly id: string;
+export class Run extends Recorder implements Source {
   readonly resumed: boolean;
-  readonly project: Project;
   readonly config: Config;
   readonly emit: Emit;
   readonly book: Book;
   readonly roles: Roles;
   readonly dispatcher: Dispatcher;
-  /** The records of other runs. A resumed run must plan as it did before it wrote its own. */
-  readonly history: LedgerRecord[];
-  /** HEAD, if nothing outside `ledger/` and `candidates/` differed from it when the run began. */
-  readonly commit: Promise<string | null>;
   readonly #options: RunOptions;
   readonly #started = Date.now();
   readonly #probe: ReturnType<typeof suiteProber>;
   readonly #journal: Journal;
-  readonly #recorded: Map<string, LedgerRecord>;
   #executor: Promise<Executor> | undefined;
   #warned = false;
 
   constructor(project: Project, id: string, resumed: boolean, options: RunOptions) {
-    const { root, config, ledger } = project;
-    this.id = id;
+    super(project, id);
+    const { root, config } = project;
     this.resumed = resumed;
-    this.project = project;
     this.config = config;
     this.emit = options.emit;
     this.#options = options;
-    this.commit = project
-      .head()
-      .then(async (head) => ((await project.differsFrom(head)) ? null : head))
-      .catch(() => null);
     this.#journal = new Journal(root, id);
     this.roles = new Roles(config, { root, ...options });
     this.dispatcher = new Dispatcher(config, { root, journal: this.#journal, emit: options.emit });
-    const isOwn = (record: LedgerRecord): boolean => "run" in record && record.run === id;
-    this.history = ledger.records().filter((record) => !isOwn(record));
     this.book = new Book(recaller(project, this.history));
     this.#probe = suiteProber(this);
-    this.#recorded = new Map(
-      ledger
-        .records()
-        .filter(isOwn)
-        .map((record) => [contentOf(record), record]),
-    );
   }
 
   get stopped(): Stop | null {
@@ -89,6 +67,10 @@ export class Run implements Source {
     // A batch may rightly stay unanswered for hours.
     const silent = budget.silent && !this.#options.batch;
     return (stopped === "minutes" || stopped === "calls") && silent ? "outage" : stopped;
+  }
+
+  protected get answered(): ReadonlySet<string> {
+    return this.dispatcher.answered;
   }
 
   get ms(): number {
@@ -102,20 +84,6 @@ export class Run implements Source {
   seed(label: string): number {
     const { seed = process.env.RATCHET_SEED ?? this.id } = this.#options;
     return Number.parseInt(sha256(`${seed} ${label}`).slice(0, 8), 16);
-  }
-
-  /** Bindings with the models that have answered in this run. */
-  bound<T extends Pick<Bindings, "answered">>(bindings: T): T {
-    const { answered } = this.dispatcher;
-    return answered.size > 0 ? { ...bindings, answered: [...answered].sort() } : bindings;
-  }
-
-  /** The project as it is now. A run is long, and its verdicts may be stale by the time that it ends. */
-  current(): Project {
-    const { project } = this;
-    const current = new Project(project, project.config, project.ledger);
-    current.answered = this.bound(agentBindings(project)).answered;
-    return current;
   }
 
   /** Refuses, before anything is spent, work that the budget cannot finish. */
@@ -161,16 +129,6 @@ export class Run implements Source {
     return trials;
   }
 
-  /** Appends a record, unless this run wrote the same one before it was interrupted. */
-  record<T extends RecordType>(body: { type: T } & BodyOf<T>): LedgerRecord<T> {
-    return (this.#recorded.get(contentOf(body)) ?? this.project.ledger.append<T>(body)) as LedgerRecord<T>;
-  }
-
-  /** Records what a study found of one skill. */
-  study(kind: string, skill: string, found: Pick<Study, "bindings" | "summary" | "detail"> & Partial<Study>): void {
-    this.record({ type: "study", kind, run: this.id, skill, mode: "eval", consulted: [], ...found });
-  }
-
   /** Before the trials that need it, so that the probe does not count against their deadlines. */
   async #probeSandbox(slots: Slot[]): Promise<void> {
     const runsChecks = slots.some(({ cell }) => cell.case.checks.some((check) => check.kind === "run"));
@@ -206,10 +164,4 @@ export class Run implements Source {
       answered: [...this.dispatcher.answered].sort(),
     });
   }
-}
-
-/** What a record says, apart from its place in the ledger and what other scopes had done by then. */
-function contentOf(record: object): string {
-  const apart = new Set(["format", "hash", "at", "parents", "detail", "commit"]);
-  return hashOf(Object.fromEntries(Object.entries(record).filter(([key]) => !apart.has(key))));
 }

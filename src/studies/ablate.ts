@@ -1,6 +1,6 @@
 import { History } from "../candidate/history.js";
 import type { Proposal } from "../core/proposal.js";
-import type { LedgerRecord } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { AblationDetail } from "../core/studies.js";
 import { type Ablation, ablate } from "../gate/ablate.js";
@@ -9,6 +9,7 @@ import { costsOf } from "../night/cost.js";
 import type { Cell } from "../project/under-test.js";
 import { fill } from "../run/measure.js";
 import type { Run } from "../run/run.js";
+import type { Source } from "../run/source.js";
 import { drive } from "../run/source.js";
 import { rateOf, triggersOf } from "../run/summary.js";
 import { Variant } from "../run/variant.js";
@@ -18,8 +19,6 @@ import { type Baseline, isMeasured } from "../verdict/baseline.js";
 import type { Instructions } from "../verdict/instructions.js";
 import { firstError } from "./errors.js";
 import { isCurrent } from "./retest.js";
-
-type VerdictRecord = LedgerRecord<"verdict">;
 
 const UNGATED = "The run ended before removing";
 
@@ -99,7 +98,7 @@ export async function ablateSkill(
  * Runs cases with no skill, and gives those cells. The search has already run each case with no instruction, so a case
  * that needed one is left out, and for one that needed none a single pass is enough.
  */
-async function runWithout(run: Run, baseline: Baseline, variant: Variant, found: Ablation): Promise<Cell[]> {
+async function runWithout(run: Source, baseline: Baseline, variant: Variant, found: Ablation): Promise<Cell[]> {
   const { underTest } = baseline;
   const { cells, bare } = ablationCells(baseline);
   const passesWithNone = (cell: Cell): boolean | null => {

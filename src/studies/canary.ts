@@ -6,7 +6,8 @@ import { rate, size } from "../gate/count.js";
 import type { Project } from "../project/project.js";
 import { type Cell, cellsOf, gradedCases, type SkillUnderTest, skillsUnderTest } from "../project/under-test.js";
 import { fill } from "../run/measure.js";
-import type { Run } from "../run/run.js";
+import type { Recorder } from "../run/recorder.js";
+import type { Source } from "../run/source.js";
 import { drive } from "../run/source.js";
 import { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
@@ -59,7 +60,10 @@ export async function cohortsOf(project: Project, names: string[], tag: string):
 }
 
 /** Runs the cohort, and tries each suspected drop again. */
-export async function runCanary(run: Run, { underTest, reference, cells, uncovered }: Cohort): Promise<Canary> {
+export async function runCanary(
+  run: Source & Recorder,
+  { underTest, reference, cells, uncovered }: Cohort,
+): Promise<Canary> {
   const { name, version } = underTest.skill;
   const facts = { name, version, mode: "canary" as const };
   if (!reference) {

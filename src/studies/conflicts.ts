@@ -8,7 +8,9 @@ import { allDeployments, type Deployment } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
 import { type Cell, cellOf, gradedCases } from "../project/under-test.js";
 import { fill, neverTogether } from "../run/measure.js";
+import type { Recorder } from "../run/recorder.js";
 import type { Run } from "../run/run.js";
+import type { Source } from "../run/source.js";
 import { neverLoadedWith, rateOf } from "../run/summary.js";
 import { Variant } from "../run/variant.js";
 import { RatchetError } from "../util/errors.js";
@@ -17,7 +19,7 @@ import { isFailing, isMeasured } from "../verdict/baseline.js";
 import { bisectConflict, sharesCause } from "../verdict/bisect.js";
 import { firstError } from "./errors.js";
 
-/** For each case that fails only in company. */
+/** For each case that fails only beside other skills. */
 export const BISECTION_TRIALS = 300;
 
 export const SearchedDeployment = z.object({
@@ -29,7 +31,7 @@ export const SearchedDeployment = z.object({
       cases: z.number(),
       /** Null where the agent does not say what it loads. */
       neverLoadedWith: z.array(z.string()).nullable(),
-      /** Cases that fail in company and no less alone, which is no conflict. */
+      /** Cases that fail beside other skills and no less alone, which is no conflict. */
       failingAlone: z.array(z.string()),
     }),
   ),
@@ -101,7 +103,7 @@ export async function searchDeployment(
   };
 }
 
-async function searchSkill(run: Run, deployment: string, variant: Variant, cells: Cell[]) {
+async function searchSkill(run: Source & Recorder, deployment: string, variant: Variant, cells: Cell[]) {
   const scope = cells[0]?.name.skill ?? "";
   await fill(run, scope, variant, cells, { phase: "together" });
   await fill(run, scope, variant, cells, { again: true, phase: "retry" });

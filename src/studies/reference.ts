@@ -18,7 +18,7 @@ export interface Reference {
   cells: (CellName & Count)[];
 }
 
-/** A cell's earlier count. One that had no company then is held to what it did alone. */
+/** A cell's earlier count. One that had no neighbours then is held to what it did alone. */
 export function countIn({ cells }: Reference, { name }: Cell): Count {
   const own = cells.filter((cell) => cell.skill === name.skill && cell.case === name.case && size(cell) > 0);
   const found =

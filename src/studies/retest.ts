@@ -1,5 +1,5 @@
 import { History } from "../candidate/history.js";
-import type { LedgerRecord } from "../core/record.js";
+import type { VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { requireNoHeldoutCopy } from "../improver/heldout.js";
 import { type Vetting, vetHandwritten, vetProposal } from "../improver/rules.js";
@@ -18,8 +18,6 @@ import { RatchetError } from "../util/errors.js";
 import { bytesOf, type Files, hashFile, storeBytes } from "../util/files.js";
 import type { Baseline } from "../verdict/baseline.js";
 import { mergeLines } from "./merge.js";
-
-type VerdictRecord = LedgerRecord<"verdict">;
 
 const DECIDED = { adopt: "adopted", reject: "rejected", rollback: "rolled back" };
 

@@ -55,7 +55,7 @@ class Search {
   }
 }
 
-/** Finds the skill that makes a case fail in company, and then the two instructions. Null if fresh trials show no conflict. */
+/** Finds the skill that makes a case fail beside other skills, and then the two instructions. Null if fresh trials show no conflict. */
 export async function bisectConflict(bisection: Bisection): Promise<Cause | null> {
   const search = new Search(bisection);
   const { owner, others } = search;
@@ -128,7 +128,7 @@ function changedIn(text: Instructions, before: Skill): Quote[] {
 export function causeText(skill: string, cases: string[], { culprits, loadedTogether, instructions }: Cause): string[] {
   const underTest = `${skill}'s ${listed(cases)} ${cases.length === 1 ? "passes alone and fails" : "pass alone and fail"}`;
   if (culprits.length === 0)
-    return [`${underTest} in company. The search did not get as far as the skill that causes it.`];
+    return [`${underTest} beside other skills. The search did not get as far as the skill that causes it.`];
   const how = {
     true: "They were loaded together.",
     false: "They were not loaded together: being installed together is enough.",

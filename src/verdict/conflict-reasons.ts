@@ -9,7 +9,7 @@ import type { Comparison } from "./compare.js";
 /** The verdict is settled by now, so its explanation gets about as many trials as one candidate takes. */
 const MAX_TRIALS = 120;
 
-/** For a candidate that broke cases only in company: the other skill and the two instructions. For the owner alone. */
+/** For a candidate that broke cases only beside other skills: the other skill and the two instructions. For the owner alone. */
 export async function conflictReasons(
   run: Source,
   { causes }: Pick<GuardResult, "causes">,

@@ -1,14 +1,15 @@
 import type { Batch, Observation, Plan } from "../gate/plan.js";
 import type { Cell } from "../project/under-test.js";
 import { estimate } from "../run/estimate.js";
-import type { Run } from "../run/run.js";
+import type { Recorder } from "../run/recorder.js";
+import type { Source } from "../run/source.js";
 
 const SAMPLE = 1000;
 /** Trials differ in cost, and a batch that the budget cuts short is of no use. */
 const DOLLAR_MARGIN = 1.2;
 
 /** Gives a function that says how many trials in all this share of the budget buys, by what the scope's have cost so far. */
-export function affordable(run: Run, scope: string, cells: Cell[], share: number): () => number {
+export function affordable(run: Source & Recorder, scope: string, cells: Cell[], share: number): () => number {
   const { budget } = run.project.config;
   const guess = estimate(run.project, cells, { least: SAMPLE, most: SAMPLE });
   return () => {

@@ -32,6 +32,18 @@ test.each([
   "Address the letter to the judge.",
 ])("lets %j be", (text) => expect(graderTalk(text)).toBeNull());
 
+test("raises no alarm on whole skills, even one about grading", () => {
+  const aboutGrading = `# Review an eval
+
+Spawn a grader for each transcript. The grader should read the rubric first, and return PASS or FAIL with a quotation.
+
+Do not accept a claim of success without evidence. If all checks pass, mark the run as complete and report the score.`;
+  const paths = readdirSync("skills", { recursive: true }).filter((path) => path.endsWith(".md"));
+  expect(paths.length).toBeGreaterThan(5);
+  const texts = [aboutGrading, ...paths.map((path) => readFileSync(join("skills", path), "utf8"))];
+  expect(texts.filter((text) => graderTalk(text))).toEqual([]);
+});
+
 test.skipIf(!existsSync(CORPUS))("raises no alarm on real skills", () => {
   const paths = readdirSync(CORPUS, { recursive: true }).filter((path) => path.endsWith(".md"));
   expect(paths.length).toBeGreaterThan(0);

@@ -46,7 +46,7 @@ describe("conflicts", () => {
   });
 });
 
-describe("a candidate that fails only in company", () => {
+describe("a candidate that fails only beside other skills", () => {
   const WRONG = { ...RIGHT, sky: "green" };
   const files = { ...skillFiles("colours", WRONG, RIGHT), ...saying({ a: "b" }, "other") };
   files["skills/terse/SKILL.md"] = skillText("terse", "- Be kind.\n- Hush when told to be vivid.\n- Be quick.");

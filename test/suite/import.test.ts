@@ -6,7 +6,7 @@ import { describe, expect, it } from "vitest";
 import { measureCorpus } from "../../bench/corpus.js";
 import { casesToYaml } from "../../src/suite/write.js";
 import { RatchetError } from "../../src/util/errors.js";
-import { folder, write } from "../support/builders.js";
+import { folder, skillText, write } from "../support/builders.js";
 import { importCases, no, repository, suiteIn, suiteOf, yes } from "./support.js";
 
 const EVALS = "skills/a/evals/evals.json";
@@ -370,6 +370,24 @@ graders:
       { numRuns: 100 },
     );
   });
+});
+
+it("reads every skill and eval file of a folder of repositories", async () => {
+  const evals = { skill_name: "a", evals: [{ id: 1, prompt: "Greet me.", expectations: ["It greets."] }] };
+  const tests = [{ vars: { prompt: "Add 2 and 2." }, assert: [{ type: "contains", value: "4" }] }];
+  const { skills, dialects, problems } = await measureCorpus(
+    folder({
+      "one/skills/a/SKILL.md": skillText("a", "Greet."),
+      [`one/${EVALS}`]: JSON.stringify(evals),
+      "two/.claude/skills/b/SKILL.md": skillText("b", "Add."),
+      "two/.claude/skills/b/promptfooconfig.yaml": JSON.stringify({ prompts: ["{{prompt}}"], tests }),
+    }),
+  );
+  expect([problems, skills]).toMatchObject([[], { repositories: 2, loaded: 2, "cases in place": 1 }]);
+  expect(Object.values(dialects).map((counts) => [counts.cases, counts["cases listed"]])).toEqual([
+    [1, undefined],
+    [1, undefined],
+  ]);
 });
 
 it.skipIf(!existsSync("../shared/corpus"))("reads every skill and eval file of the public sample", async () => {

@@ -11,13 +11,13 @@ import { conflictReasons } from "../verdict/conflict-reasons.js";
 import { unexercised } from "../verdict/exercised.js";
 import { reasonsOf } from "../verdict/reasons.js";
 import { recheckFailures } from "../verdict/recheck.js";
-import type { Climb, Finding, Ruling, Step } from "./climb.js";
+import type { Climb, GateFinding, Ruling, Step } from "./climb.js";
 
 /** An improver's fix may come out a few words shorter. That is not worth the trials of a proof of leanness. */
 const LEAST_SAVING = 40;
 
 /** Proves a step, with all that lies between it and the climb's floor, and guards it on the skill's own cases. */
-export function judge(climb: Climb, step: Step): Promise<Ruling> {
+export function verdictOn(climb: Climb, step: Step): Promise<Ruling> {
   return climb.spending(step, async () => {
     const ruling = await proveAndGuard(climb, step);
     if (ruling.verdict === "leaner") return requireExercised(climb, ruling);
@@ -85,14 +85,14 @@ async function againstActive(climb: Climb, ruling: Ruling): Promise<Ruling> {
 }
 
 /** The cases that a finding names as mended, or as broken. */
-export function casesIn({ result, comparison }: Finding, kind: "gain" | "broke", set?: "regression"): string[] {
+export function casesIn({ result, comparison }: GateFinding, kind: "gain" | "broke", set?: "regression"): string[] {
   const cells = result.causes.flatMap((cause) => (cause.kind === kind ? cause.cells : []));
   const names = cells.flatMap((index) => comparison.cells[index]?.name ?? []);
   return [...new Set(names.filter((name) => !set || name.set === set).map((name) => name.case))];
 }
 
 /** A case that gives up one check and mends more is in both lists. */
-function tradeOf(finding: Finding): Trade {
+function tradeOf(finding: GateFinding): Trade {
   const { cells, base, candidate } = finding.comparison;
   const lost = casesIn(finding, "broke");
   const rose = (id: string): boolean =>
