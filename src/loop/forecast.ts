@@ -1,6 +1,7 @@
 // What a night would cost, with no model call.
 
 import { costsOf, highCost, libraryCost, usualCost } from "../night/cost.js";
+import { neighboursOf } from "../night/neighbours.js";
 import type { Project } from "../project/project.js";
 import { rebuilt } from "../project/stored-changes.js";
 import type { Cell } from "../project/under-test.js";
@@ -10,7 +11,6 @@ import { recaller } from "../run/recall.js";
 import { Variant } from "../run/variant.js";
 import type { Baseline } from "../verdict/baseline.js";
 import { isFailing, isMeasured } from "../verdict/baseline.js";
-import { neighboursOf } from "./neighbours.js";
 import type { Due } from "./sweep-plan.js";
 
 type Planned = Pick<Due, "baseline"> & Partial<Due> & { given?: boolean };

@@ -4,12 +4,12 @@ import { HARMS_ALONE, isHarmNote } from "../core/candidate.js";
 import type { VerdictRecord } from "../core/record.js";
 import { RecordBody } from "../core/record.js";
 import { guardLibrary } from "../night/library.js";
+import { neighboursOf } from "../night/neighbours.js";
 import type { Recorder } from "../run/recorder.js";
 import type { Source } from "../run/source.js";
 import type { Baseline } from "../verdict/baseline.js";
 import { consulted, guardChange } from "../verdict/compare.js";
 import { reasonsOf } from "../verdict/reasons.js";
-import { neighboursOf } from "./neighbours.js";
 import { climbFrom } from "./start.js";
 
 export const unguardedPart = ({ guardedIn, notes, trade }: VerdictRecord): boolean =>

@@ -1,9 +1,9 @@
 import type { Skill } from "../core/skill.js";
-import type { Neighbour } from "../night/library.js";
 import { sharedDeployments } from "../project/deployments.js";
 import type { Project } from "../project/project.js";
 import { cellOf, gradedCases } from "../project/under-test.js";
 import { RatchetError } from "../util/errors.js";
+import type { Neighbour } from "./library.js";
 
 /** The skills that ship with any of these, with the cases on which they are guarded. */
 export async function neighboursOf(project: Project, skills: Skill[]): Promise<Neighbour[]> {
