@@ -1,6 +1,5 @@
 import { isQueued } from "../core/candidate.js";
-import type { VerdictRecord } from "../core/record.js";
-import { type LedgerRecord, recordsOf } from "../core/record.js";
+import { type LedgerRecord, recordsOf, type VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 
 export type Adoption = LedgerRecord<"adopt">;

@@ -249,6 +249,8 @@ export type LedgerRecord<T extends RecordType = RecordType> = T extends RecordTy
   : never;
 export type VerdictRecord = LedgerRecord<"verdict">;
 
+export const isProved = (proof: VerdictRecord["proof"]): boolean => proof !== null && proof.value >= proof.threshold;
+
 export function recordsOf<T extends RecordType>(records: readonly LedgerRecord[], type: T): LedgerRecord<T>[] {
   return records.filter((record) => record.type === type) as LedgerRecord<T>[];
 }

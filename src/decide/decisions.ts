@@ -11,7 +11,7 @@ import { bindingsOf } from "../project/bindings.js";
 import { commitDecision, DECISION_LOCK } from "../project/decision-commit.js";
 import { Project } from "../project/project.js";
 import { activeSkill, findVerdict, historyOf } from "../project/queue.js";
-import { rebuilt, saveChanges, withChanges } from "../project/stored-changes.js";
+import { rebuiltStack, saveChanges, withChanges } from "../project/stored-changes.js";
 import { RatchetError } from "../util/errors.js";
 import { git } from "../util/git.js";
 import { short } from "../util/hash.js";
@@ -61,7 +61,7 @@ export function adopt(opened: Project, asked: Adoption, emit: Emit): Promise<Who
     }
 
     const stack = history.pending(verdict, active.version);
-    const version = stack.reduce((base, step) => rebuilt(ledger, base, step), active);
+    const version = rebuiltStack(ledger, active, stack);
     for (const step of stack) citeTranscripts(root, step.run, citedBy(ledger.open(step).detail.evidence));
     const changes = changesBetween(active.files, version.files);
     const candidates = stack.map((step) => step.candidate);

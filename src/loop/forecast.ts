@@ -1,16 +1,16 @@
 // What a night would cost, with no model call.
 
-import { costsOf, highCost, libraryCost, usualCost } from "../night/cost.js";
+import { sum } from "../gate/count.js";
+import { costsOf, libraryCost, mostCost, usualCost } from "../night/cost.js";
 import { neighboursOf } from "../night/neighbours.js";
 import type { Project } from "../project/project.js";
-import { rebuilt } from "../project/stored-changes.js";
+import { rebuiltStack } from "../project/stored-changes.js";
 import type { Cell } from "../project/under-test.js";
 import { Book } from "../run/book.js";
 import { costOfTrial, type Estimate, estimate, trialsFor } from "../run/estimate.js";
 import { recaller } from "../run/recall.js";
 import { Variant } from "../run/variant.js";
-import type { Baseline } from "../verdict/baseline.js";
-import { isFailing, isMeasured } from "../verdict/baseline.js";
+import { type Baseline, isFailing, isMeasured } from "../verdict/baseline.js";
 import type { Due } from "./sweep-plan.js";
 
 type Planned = Pick<Due, "baseline"> & Partial<Due> & { given?: boolean };
@@ -56,11 +56,9 @@ export async function forecast(
     covered.push(one);
   }
   const likely = covered.length < due.length ? cap : trials + library(covered);
-  const total = (cost: (one: Planned) => number): number => due.reduce((sum, one) => sum + cost(one), 0);
-  const least = total((one) => costsOf(one.baseline, repeats, true).survey);
-  const high =
-    total((one) => highCost(costsOf(one.baseline, repeats, false), attempts)) +
-    libraryCost(neighbours, due.map(nameOf), { varied: true, reworded: true });
+  const baselines = due.map(({ baseline }) => baseline);
+  const least = sum(baselines, (baseline) => costsOf(baseline, repeats, true).survey);
+  const high = mostCost(baselines, { repeats, attempts }, neighbours, due.map(nameOf));
   const { calls, usd } = estimate(project, cells, { least: likely, most: likely });
   return {
     ...estimate(project, cells, { least, most: Math.max(least, Math.min(high, cap)) }),
@@ -76,7 +74,7 @@ function knownOf(
   { baseline: { own, underTest }, failing, queued = [] }: Planned,
   book: Book,
 ): { unmeasured: number; failing?: number } {
-  const floor = queued.reduce((skill, record) => rebuilt(ledger, skill, record), underTest.skill);
+  const floor = rebuiltStack(ledger, underTest.skill, queued);
   const variant = new Variant([floor], book);
   const measured = own.filter((cell) => isMeasured(variant, cell));
   const cases = (cells: Cell[]): number =>

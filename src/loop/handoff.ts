@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { isQueued } from "../core/candidate.js";
 import { STOPPED } from "../core/format.js";
-import type { VerdictRecord } from "../core/record.js";
-import { Handoff, LoopOutcome, Stop } from "../core/record.js";
+import { Handoff, LoopOutcome, Stop, type VerdictRecord } from "../core/record.js";
 import { groupByCause } from "../improver/causes.js";
 import type { Climb } from "../night/climb.js";
 import { whyUngraded } from "../project/criteria.js";

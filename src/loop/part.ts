@@ -1,8 +1,7 @@
 // Guards a lower change of a stack by itself, for an owner who may adopt only that far.
 
 import { HARMS_ALONE, isHarmNote } from "../core/candidate.js";
-import type { VerdictRecord } from "../core/record.js";
-import { RecordBody } from "../core/record.js";
+import { RecordBody, type VerdictRecord } from "../core/record.js";
 import { guardLibrary } from "../night/library.js";
 import { neighboursOf } from "../night/neighbours.js";
 import type { Recorder } from "../run/recorder.js";

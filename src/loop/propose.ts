@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { History } from "../candidate/history.js";
 import { movedBindings } from "../core/bindings.js";
-import type { VerdictRecord } from "../core/record.js";
+import { isProved, type VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import { requireNoHeldoutCopy } from "../improver/heldout.js";
 import { type Vetting, vetHandwritten } from "../improver/rules.js";
@@ -13,7 +13,7 @@ import { ascend, guardAll, guardUnqueued, type Means } from "../night/night.js";
 import { survey } from "../night/survey.js";
 import { screenOf } from "../project/heldout-screen.js";
 import type { Project } from "../project/project.js";
-import { requireActive } from "../project/queue.js";
+import { isCurrent, requireActive } from "../project/queue.js";
 import { skillAt } from "../project/snapshot.js";
 import { recordMeasurement } from "../run/measure.js";
 import type { Recorder } from "../run/recorder.js";
@@ -66,7 +66,7 @@ export async function propose(
   const same = [...history.verdicts.values()].findLast(
     (record) => record.skill === skill.name && record.base === skill.version && record.version === candidate.version,
   );
-  if (same && history.isWaiting(same) && history.moved(same, bindings).length === 0) return same;
+  if (same && isCurrent(history, same, { bindings })) return same;
 
   const vetting = await vetByHand(run, baseline, candidate);
   // A stale or unfinished candidate of the same bytes is tested again, and not listed twice.
@@ -137,6 +137,5 @@ export async function gateDraft(
  * Asking them until they do would buy a verdict.
  */
 function isFinal({ config }: Project, { verdict, proof }: VerdictRecord): boolean {
-  const proved = proof !== null && proof.value >= proof.threshold;
-  return verdict === "regressed" || (verdict === "no-gain" && proved && config.gate.requireHeldoutGain);
+  return verdict === "regressed" || (verdict === "no-gain" && isProved(proof) && config.gate.requireHeldoutGain);
 }

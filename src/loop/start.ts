@@ -3,11 +3,9 @@
 import type { History } from "../candidate/history.js";
 import { type Bindings, movedBindings } from "../core/bindings.js";
 import { isQueued } from "../core/candidate.js";
-import type { VerdictRecord } from "../core/record.js";
-import { type LedgerRecord, recordsOf } from "../core/record.js";
+import { type LedgerRecord, recordsOf, type VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
-import type { Idea } from "../night/climb.js";
-import { Climb, type Step } from "../night/climb.js";
+import { Climb, type Idea, type Step } from "../night/climb.js";
 import type { Project } from "../project/project.js";
 import { queuedStack } from "../project/queue.js";
 import { rebuilt } from "../project/stored-changes.js";

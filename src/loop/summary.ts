@@ -1,6 +1,6 @@
 import { isQueued } from "../core/candidate.js";
 import { STOPPED } from "../core/format.js";
-import type { Stop, VerdictRecord } from "../core/record.js";
+import { isProved, type Stop, type VerdictRecord } from "../core/record.js";
 import { listed, oneLine, plural } from "../util/text.js";
 import type { Looped } from "./handoff.js";
 
@@ -32,9 +32,7 @@ function whyNothing({ skills, verdicts, stopped, enough }: Outcome): string {
   const open = verdicts.findLast(({ verdict }) => verdict === "inconclusive");
   if (stopped) {
     const kept = open ? " The next run goes on from what was found." : "";
-    const proved = verdicts.some(
-      ({ verdict, proof }) => verdict === "inconclusive" && proof && proof.value >= proof.threshold,
-    );
+    const proved = verdicts.some(({ verdict, proof }) => verdict === "inconclusive" && isProved(proof));
     const when = proved ? "while a proved gain was being checked for harm" : "before a skill was finished";
     return `the budget ended ${when}.${enough ? ` About ${enough} would have been enough.` : ""}${kept}`;
   }

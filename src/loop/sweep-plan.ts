@@ -1,7 +1,6 @@
 import { History } from "../candidate/history.js";
 import { type Bindings, type Moved, movedBindings, reachesOwnCases } from "../core/bindings.js";
-import type { VerdictRecord } from "../core/record.js";
-import { type LedgerRecord, recordsOf } from "../core/record.js";
+import { type LedgerRecord, recordsOf, type VerdictRecord } from "../core/record.js";
 import type { Skill } from "../core/skill.js";
 import type { Climb } from "../night/climb.js";
 import type { Project } from "../project/project.js";

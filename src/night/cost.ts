@@ -1,5 +1,6 @@
 // What the parts of a night usually cost, in trials. The sizes come from the benchmark, and only plan the budget.
 
+import { sum } from "../gate/count.js";
 import { repeatsNeeded, USUAL_PER_CELL } from "../gate/guard.js";
 import type { Repeats } from "../gate/types.js";
 import type { Baseline } from "../verdict/baseline.js";
@@ -58,4 +59,15 @@ export function libraryCost(neighbours: Neighbour[], stacks: string[], seen: Omi
     if (reached) trials += ofOne(cells.length) * (stacks.includes(name) ? 2 : 1);
   }
   return Math.ceil(trials);
+}
+
+/** What a night on these skills could take at the most, on a model that varies and with the library's guard. */
+export function mostCost(
+  baselines: Baseline[],
+  { repeats, attempts }: { repeats: number; attempts: number },
+  neighbours: Neighbour[],
+  stacks: string[],
+): number {
+  const own = sum(baselines, (baseline) => highCost(costsOf(baseline, repeats, false), attempts));
+  return own + libraryCost(neighbours, stacks, { varied: true, reworded: true });
 }

@@ -2,8 +2,7 @@ import { isQueued } from "../core/candidate.js";
 import { mayBeGivenUp } from "../gate/decide.js";
 import { gateCells } from "../verdict/compare.js";
 import { cellsOfLoss } from "./blame.js";
-import type { Climb, Ruling, Step } from "./climb.js";
-import { ideaOf } from "./climb.js";
+import { type Climb, ideaOf, type Ruling, type Step } from "./climb.js";
 import { type Author, lookAt, stepFor } from "./search.js";
 import { verdictOn } from "./verdict.js";
 

@@ -1,7 +1,7 @@
 import type { Stop } from "../core/record.js";
 import type { Source } from "../run/source.js";
 import type { Climb, End, Step } from "./climb.js";
-import { type Costs, costsOf, highCost, libraryCost } from "./cost.js";
+import { type Costs, costsOf, highCost, libraryCost, mostCost } from "./cost.js";
 import type { Neighbour } from "./library.js";
 import { hasNews } from "./night.js";
 
@@ -106,10 +106,8 @@ export class Purse {
   most(climbs: Climb[]): number {
     const { repeats, budget } = this.source.config;
     const names = this.climbs.map(({ name }) => name);
-    return climbs.reduce(
-      (sum, { baseline }) => sum + highCost(costsOf(baseline, repeats, false), budget.attempts),
-      libraryCost(this.neighbours, names, { varied: true, reworded: true }),
-    );
+    const baselines = climbs.map(({ baseline }) => baseline);
+    return mostCost(baselines, { repeats, attempts: budget.attempts }, this.neighbours, names);
   }
 
   #library(climb: Climb): number {

@@ -6,8 +6,7 @@ import { isNeverLoaded, triggersOf } from "../run/summary.js";
 import { plural } from "../util/text.js";
 import type { Version } from "../verdict/baseline.js";
 import { compare } from "../verdict/compare.js";
-import type { Climb, End, Idea, Ruling, Step } from "./climb.js";
-import { ideaOf } from "./climb.js";
+import { type Climb, type End, type Idea, ideaOf, type Ruling, type Step } from "./climb.js";
 
 /** Where a night's changes come from. */
 export interface Author {

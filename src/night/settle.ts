@@ -1,8 +1,7 @@
 import { isQueued } from "../core/candidate.js";
 import { guardChange } from "../verdict/compare.js";
 import { cellsOfLoss, firstToBlame } from "./blame.js";
-import type { Climb, Ruling, Step } from "./climb.js";
-import { ideaOf } from "./climb.js";
+import { type Climb, ideaOf, type Ruling, type Step } from "./climb.js";
 import { casesIn, verdictOn } from "./verdict.js";
 
 /** Proves and guards the stack once. If it fails, the change to blame is taken out. False if that could not be finished. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { changesBetween } from "../candidate/changes.js";
 import { openProject } from "../project/project.js";
 import { findVerdict, historyOf } from "../project/queue.js";
-import { rebuilt } from "../project/stored-changes.js";
+import { rebuiltStack } from "../project/stored-changes.js";
 import { readSkill } from "../skill/load.js";
 import { RatchetError } from "../util/errors.js";
 import { relativePath, writeFiles } from "../util/files.js";
@@ -34,7 +34,7 @@ export async function editableCopy(directory: string, id: string): Promise<Edita
       fix: "Retest it first.",
     });
   }
-  const version = stack.reduce((base, step) => rebuilt(project.ledger, base, step), active);
+  const version = rebuiltStack(project.ledger, active, stack);
 
   const edits = scratchFolder(project.root, "edits");
   const folder = join(edits, `${verdict.candidate}-${short(version.version)}`);

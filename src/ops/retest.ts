@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { forecastChange } from "../loop/forecast.js";
 import { unguardedPart } from "../loop/part.js";
-import { activeSkill, findVerdict, historyOf } from "../project/queue.js";
+import { activeSkill, findVerdict, historyOf, isCurrent } from "../project/queue.js";
 import { estimate } from "../run/estimate.js";
-import { isCurrent, retest, retestable } from "../studies/retest.js";
+import { retest, retestable } from "../studies/retest.js";
 import { RatchetError } from "../util/errors.js";
 import { baselineOf } from "../verdict/baseline.js";
 import { candidateId, spendingFlags } from "./inputs.js";

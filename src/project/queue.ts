@@ -67,17 +67,22 @@ export function findVerdict(history: History, id: string): VerdictRecord {
   });
 }
 
+/** Whether a candidate waits, and nothing that it was tested with has changed. */
+export function isCurrent(
+  history: History,
+  verdict: VerdictRecord,
+  { bindings }: Pick<SkillUnderTest, "bindings">,
+): boolean {
+  return history.isWaiting(verdict) && history.moved(verdict, bindings).length === 0;
+}
+
 /** The newest stack of a skill's queued candidates whose verdicts are current, oldest first. */
 export function queuedStack(
   history: History,
   { skill, bindings }: Pick<SkillUnderTest, "skill" | "bindings">,
 ): VerdictRecord[] {
   const top = [...history.verdicts.values()].findLast(
-    (verdict) =>
-      verdict.skill === skill.name &&
-      !verdict.trade &&
-      history.isWaiting(verdict) &&
-      history.moved(verdict, bindings).length === 0,
+    (verdict) => verdict.skill === skill.name && !verdict.trade && isCurrent(history, verdict, { bindings }),
   );
   return top ? history.pending(top, skill.version) : [];
 }

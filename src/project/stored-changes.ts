@@ -41,3 +41,8 @@ export function rebuilt(ledger: Ledger, base: Skill, verdict: VerdictRecord): Sk
     },
   );
 }
+
+/** The version at the top of a stack, which is given oldest first. */
+export function rebuiltStack(ledger: Ledger, base: Skill, stack: VerdictRecord[]): Skill {
+  return stack.reduce((skill, verdict) => rebuilt(ledger, skill, verdict), base);
+}

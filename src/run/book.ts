@@ -11,6 +11,12 @@ interface Page {
   recalled: number;
 }
 
+export function tallyOf(trials: readonly Trial[]): Tally {
+  const tally = copyOf();
+  for (const trial of trials.filter(isGraded)) addTo(tally, trial);
+  return tally;
+}
+
 /** Trials by the work that they did, so that the same work is never bought twice to steer by. */
 export class Book {
   readonly #pages = new Map<string, Page>();
@@ -43,9 +49,7 @@ export class Book {
   }
 
   keepOnly(work: Work, fresh: readonly Trial[]): void {
-    const tally = copyOf();
-    for (const trial of fresh.filter(isGraded)) addTo(tally, trial);
-    this.#pages.set(work.name, { trials: [...fresh], tally, recalled: 0 });
+    this.#pages.set(work.name, { trials: [...fresh], tally: tallyOf(fresh), recalled: 0 });
   }
 
   /** Counts repeats that agreed on an earlier night, on work that has since changed too little to matter. */

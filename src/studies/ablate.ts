@@ -6,11 +6,11 @@ import type { AblationDetail } from "../core/studies.js";
 import { type Ablation, ablate } from "../gate/ablate.js";
 import { gateDraft, vetByHand } from "../loop/propose.js";
 import { costsOf } from "../night/cost.js";
+import { isCurrent } from "../project/queue.js";
 import type { Cell } from "../project/under-test.js";
 import { fill } from "../run/measure.js";
 import type { Run } from "../run/run.js";
-import type { Source } from "../run/source.js";
-import { drive } from "../run/source.js";
+import { drive, type Source } from "../run/source.js";
 import { rateOf, triggersOf } from "../run/summary.js";
 import { Variant } from "../run/variant.js";
 import { applyProposal, withoutEntryInstructions } from "../skill/edit.js";
@@ -18,7 +18,6 @@ import { listed, oneLine, plural } from "../util/text.js";
 import { type Baseline, isMeasured } from "../verdict/baseline.js";
 import type { Instructions } from "../verdict/instructions.js";
 import { firstError } from "./errors.js";
-import { isCurrent } from "./retest.js";
 
 const UNGATED = "The run ended before removing";
 

@@ -9,7 +9,8 @@ import { guardPart, unguardedPart } from "../loop/part.js";
 import { gateDraft } from "../loop/propose.js";
 import { screenOf } from "../project/heldout-screen.js";
 import type { Project } from "../project/project.js";
-import { rebuilt } from "../project/stored-changes.js";
+import { isCurrent } from "../project/queue.js";
+import { rebuilt, rebuiltStack } from "../project/stored-changes.js";
 import type { SkillUnderTest } from "../project/under-test.js";
 import type { Run } from "../run/run.js";
 import { reapplyProposal } from "../skill/edit.js";
@@ -20,9 +21,6 @@ import type { Baseline } from "../verdict/baseline.js";
 import { mergeLines } from "./merge.js";
 
 const DECIDED = { adopt: "adopted", reject: "rejected", rollback: "rolled back" };
-
-export const isCurrent = (history: History, verdict: VerdictRecord, { bindings }: SkillUnderTest): boolean =>
-  history.isWaiting(verdict) && history.moved(verdict, bindings).length === 0;
 
 /** The candidate that a retest of this one would gate. It throws if there is none. */
 export function retestable(history: History, asked: VerdictRecord): VerdictRecord {
@@ -63,7 +61,7 @@ export async function retest(run: Run, baseline: Baseline, id: string): Promise<
   }
 
   const { below, leftOut } = ancestorsOf(history, underTest, verdict);
-  const base = below.reduce((skill, step) => rebuilt(project.ledger, skill, step), underTest.skill);
+  const base = rebuiltStack(project.ledger, underTest.skill, below);
   const sameBase = base.version === verdict.base;
   const skill = sameBase ? rebuilt(project.ledger, base, verdict) : rebased(project, verdict, base);
   const screen = await screenOf(project);

@@ -1,10 +1,11 @@
 // A model may change under its name. A failure that only earlier runs saw may then be gone, and would hide a loss.
+
 import type { Skill } from "../core/skill.js";
 import { flawless } from "../gate/cell.js";
-import { addTo, copyOf, rate } from "../gate/count.js";
-import type { Tally } from "../gate/plan.js";
+import { rate } from "../gate/count.js";
 import { isGraded } from "../gate/trials.js";
 import type { Cell } from "../project/under-test.js";
+import { tallyOf } from "../run/book.js";
 import type { Source } from "../run/source.js";
 import type { Variant } from "../run/variant.js";
 import type { Trial } from "../trial/dispatcher.js";
@@ -58,8 +59,6 @@ export async function recheckFailures(
 
 /** The pass rate, and then each check's. There are none without a graded trial. */
 function ratesOf(trials: readonly Trial[]): number[] {
-  const graded = trials.filter(isGraded);
-  const tally: Tally = copyOf();
-  for (const trial of graded) addTo(tally, trial);
-  return graded.length > 0 ? [tally, ...(tally.checks ?? [])].map(rate) : [];
+  const tally = tallyOf(trials);
+  return trials.some(isGraded) ? [tally, ...(tally.checks ?? [])].map(rate) : [];
 }
